@@ -1,0 +1,56 @@
+"""JSON Lines: one document a line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from ditrain.documents import UNTYPED, Document, Mention
+from ditrain.formats.checks import checked_mention
+from ditrain.formats.records import Record, read_records
+
+
+class _Mention(Record):
+    start: int
+    end: int
+    text: str | None = None
+    type: str | None = None
+    concept_id: str | None = None
+    score: float | None = None
+    link_score: float | None = None
+    note: str | None = None
+
+
+class _Document(Record):
+    id: str
+    text: str | None
+    title: str | None = None
+    title_length: int = 0
+    mentions: list[_Mention] | None = None
+    relations: list[str] | None = None
+
+
+def read(path: str) -> Iterator[Document]:
+    for number, record in read_records(path, _Document, '{"id": "1", "text": "Aspirin works."}'):
+        document = Document.titled(record.id, record.title or "", record.text or "")
+        document.title_length = document.title_length or max(0, min(record.title_length, len(document.text)))
+        document.relations = record.relations or []
+        for given in record.mentions or []:
+            mention = Mention(**{**dict(given), "text": given.text or "", "type": given.type or UNTYPED})
+            document.mentions.append(checked_mention(document, mention, f"{path}, line {number}"))
+        yield document
+
+
+def write(documents: Iterable[Document], file: TextIO) -> None:
+    for document in documents:
+        record: dict[str, object] = {"id": document.id, "text": document.text}
+        if document.title_length:
+            record["title_length"] = document.title_length
+        record["mentions"] = [_fields(mention) for mention in document.mentions]
+        if document.relations:
+            record["relations"] = document.relations
+        file.write(json.dumps(record, ensure_ascii=False) + "\n")
+
+
+def _fields(mention: Mention) -> dict[str, object]:
+    optional = ("link_score", "note")
+    return {key: value for key, value in mention._asdict().items() if value is not None or key not in optional}

@@ -1,0 +1,68 @@
+"""Parquet, the format between stages: one row a document."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ditrain import storage
+from ditrain.documents import Document, Mention, batched
+from ditrain.errors import InputError
+
+_SPAN = [("start", pa.int32()), ("end", pa.int32())]
+_LABEL = [("text", pa.string()), ("type", pa.string()), ("concept_id", pa.string())]
+_REST = [("score", pa.float64()), ("link_score", pa.float64()), ("note", pa.string())]
+SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        ("text", pa.string()),
+        ("title_length", pa.int32()),
+        ("mentions", pa.list_(pa.struct(_SPAN + _LABEL + _REST))),
+        ("sentences", pa.list_(pa.struct(_SPAN))),
+        ("relations", pa.list_(pa.string())),
+    ]
+)
+_ROW_GROUP_CHARACTERS = 4_000_000
+
+
+def new_writer(file: Path, metadata: dict[str, str] | None = None) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        file,
+        SCHEMA.with_metadata(metadata or {}),
+        compression="snappy",
+        use_dictionary=[f"mentions.list.element.{name}" for name, _ in _LABEL + _REST],
+        write_statistics=["id"],
+    )
+
+
+def to_table(documents: Sequence[Document]) -> pa.Table:
+    return pa.table([[getattr(document, name) for document in documents] for name in SCHEMA.names], SCHEMA)
+
+
+def write(documents: Iterable[Document], file: Path, metadata: dict[str, str] | None = None) -> None:
+    with new_writer(file, metadata) as writer:
+        for batch in batched(documents, _ROW_GROUP_CHARACTERS):
+            writer.write_table(to_table(batch))
+
+
+def read(path: str) -> Iterator[Document]:
+    try:
+        with pq.ParquetFile(storage.open_input(path)) as file:
+            names = file.schema_arrow.names
+            if missing := [name for name in ("id", "text") if name not in names]:
+                raise InputError(f"{path} has no column {missing[0]!r}, only {names}. Add or rename one.")
+            for batch in file.iter_batches(1000, columns=[n for n in [*SCHEMA.names, "title"] if n in names]):
+                yield from map(_document, batch.to_pylist())
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{path} is not a whole Parquet file ({error}). Write or copy it again.") from None
+
+
+def _document(row: dict[str, Any]) -> Document:
+    document = Document.titled(str(row["id"]), row.get("title") or "", row["text"] or "")
+    document.title_length = document.title_length or row.get("title_length") or 0
+    document.mentions = [Mention(**mention) for mention in row.get("mentions") or []]
+    document.sentences = [(span["start"], span["end"]) for span in row.get("sentences") or []]
+    document.relations = row.get("relations") or []
+    return document

@@ -1,0 +1,1 @@
+"""Finds a vocabulary's names in text."""

@@ -1,0 +1,128 @@
+"""Longest matches of a vocabulary's names, by Aho-Corasick over the key of a whole batch."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from daachorse import DoubleArrayAhoCorasick
+
+from ditrain.arrays import Ints
+from ditrain.artifacts import map_table, read_config, write_config, write_table
+from ditrain.documents import Document, Mention
+from ditrain.matching.context import EVERYDAY_WORDS, is_everyday_use, whole_name
+from ditrain.matching.forms import NOBODY, cased, forms_of
+from ditrain.settings import MatchSettings
+from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
+from ditrain.text.characters import BRACKET
+from ditrain.text.keys import KeyStream
+from ditrain.text.sentences import fixed_bounds, sentence_bounds, sentence_spans
+from ditrain.text.tokens import Tokens
+from ditrain.vocabulary.store import Vocabulary
+
+
+def compile_matcher(vocabulary: Vocabulary, settings: MatchSettings, folder: Path) -> None:
+    forms = forms_of(vocabulary, settings.exclude)
+    numbers = {key: number for number, key in enumerate(forms.any_case)}
+    doubtful = EVERYDAY_WORDS | {key for key, _ in forms.exact_case}
+    write_config(folder, "matcher", settings=settings.model_dump())
+    vocabulary.save(folder)
+    keys = {
+        "entity": pa.array(forms.any_case.values(), pa.int32()),
+        "doubtful": pa.array([key in doubtful for key in numbers], pa.bool_()),
+        "everyday": pa.array([key in EVERYDAY_WORDS for key in numbers], pa.bool_()),
+    }
+    write_table(folder / "keys.arrow", pa.table(keys))
+    spellings = [f"{numbers[key]} {spelling}" for key, spelling in forms.exact_case]
+    write_table(folder / "spellings.arrow", pa.table({"key": spellings, "entity": [*forms.exact_case.values()]}))
+    # The spaces around a key make it match whole tokens only. No key stream holds a NUL.
+    automaton = DoubleArrayAhoCorasick([f" {key} ".encode() for key in numbers] or [b"\0"])
+    (folder / "automaton.bin").write_bytes(automaton.serialize())
+
+
+class Matcher:
+    def __init__(self, folder: Path) -> None:
+        self.settings = MatchSettings(**read_config(folder, "matcher")["settings"])
+        self.vocabulary = Vocabulary.load(folder)
+        keys, spellings = map_table(folder / "keys.arrow"), map_table(folder / "spellings.arrow").to_pydict()
+        self._entities, self._doubtful, self._everyday = (column.to_numpy() for column in keys.columns)
+        self._exact_case = dict(zip(spellings["key"], spellings["entity"], strict=True))
+        self._automaton = DoubleArrayAhoCorasick.deserialize((folder / "automaton.bin").read_bytes())
+        self._patterns = {kind: re.compile(pattern) for kind, pattern in self.settings.patterns.items()}
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        """Copies of the documents with their sentences, and with matches in place of any mentions."""
+        tokens = Tokens([document.text for document in documents])
+        starts, ends, entities = self._longest(tokens, *self._candidates(documents, tokens))
+        sentences = sentence_spans(tokens, sentence_bounds(documents, tokens, tokens.covering(starts, ends)))
+        matched = [
+            replace(document, mentions=mentions, sentences=spans)
+            for document, mentions, spans in zip(
+                documents, self._mentions(tokens, starts, ends, entities), sentences, strict=True
+            )
+        ]
+        for document in matched:
+            if self._patterns:
+                document.mentions = without_overlaps(document.mentions + self._by_pattern(document))
+            if self.settings.abbreviations:
+                document.mentions = carry_abbreviations(document)
+        return matched
+
+    def _candidates(self, documents: Sequence[Document], tokens: Tokens) -> tuple[Ints, Ints, Ints]:
+        """Start, end and key of each occurrence that is whole words within one title or abstract."""
+        stream = KeyStream(tokens)
+        hits = self._automaton.find_overlapping(stream.data)
+        left, right, keys = np.fromiter(chain.from_iterable(hits), np.int64, 3 * len(hits)).reshape(-1, 3).T
+        first = stream.tokens[np.searchsorted(stream.spaces, left)]
+        last = stream.tokens[np.searchsorted(stream.spaces, right - 1) - 1]
+        starts, ends, fixed = tokens.starts[first], tokens.ends[last], fixed_bounds(documents, tokens)
+        undivided = np.searchsorted(fixed, first, "right") == np.searchsorted(fixed, last, "right")
+        glued_left = tokens.in_word(starts - 1) & tokens.in_word(starts)
+        glued_right = tokens.in_word(ends) & tokens.in_word(ends - 1)
+        kept = np.flatnonzero(undivided & ~glued_left & ~glued_right)
+        kept = kept[np.lexsort((-ends[kept], starts[kept]))]
+        return starts[kept], ends[kept], keys[kept]
+
+    def _longest(self, tokens: Tokens, starts: Ints, ends: Ints, keys: Ints) -> tuple[Ints, Ints, Ints]:
+        """Start, end and entity of the leftmost, longest candidates that their case and context allow."""
+        brackets = np.flatnonzero(tokens.kinds == BRACKET)
+        bracketed = np.searchsorted(brackets, starts - 2) < np.searchsorted(brackets, ends, "right")
+        columns = (starts, ends, keys, self._entities[keys], self._doubtful[keys], bracketed)
+        text, reach = tokens.text, 0
+        found: list[int] = []
+        for start, end, key, entity, doubtful, near in zip(*(c.tolist() for c in columns), strict=True):
+            if start < reach:
+                continue
+            if doubtful:
+                entity = self._exact_case.get(f"{key} {cased(text[start:end])}", entity)
+                if entity == NOBODY or (self._everyday[key] and is_everyday_use(text, start, end)):
+                    continue
+            if near:
+                if not (span := whole_name(text, start, end)) or span[0] < reach:
+                    continue
+                start, end = span
+            found += (start, end, entity)
+            reach = end
+        starts, ends, entities = np.array(found, np.int64).reshape(-1, 3).T
+        return starts, ends, entities
+
+    def _mentions(self, tokens: Tokens, starts: Ints, ends: Ints, entities: Ints) -> list[list[Mention]]:
+        shift, text = tokens.offsets[tokens.text_of(starts)], tokens.text
+        columns = (starts.tolist(), ends.tolist(), shift.tolist())
+        labels = (self.vocabulary.types(entities), self.vocabulary.ids(entities))
+        mentions = [
+            Mention(start - offset, end - offset, text[start:end], kind, concept, 1.0)
+            for start, end, offset, kind, concept in zip(*columns, *labels, strict=True)
+        ]
+        return [mentions[a:b] for a, b in pairwise(np.searchsorted(starts, tokens.offsets).tolist())]
+
+    def _by_pattern(self, document: Document) -> list[Mention]:
+        return [
+            Mention(*match.span(), match[0], kind, None, 1.0)
+            for kind, pattern in self._patterns.items()
+            for match in pattern.finditer(document.text)
+            if match[0]
+        ]

@@ -1,0 +1,186 @@
+"""Files on a local disk, `s3://` or `gs://`, behind one set of functions."""
+
+import glob
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from pyarrow import fs
+
+from ditrain.errors import InputError
+
+HASHED_BYTES = 8 << 20
+
+
+def is_remote(path: str) -> bool:
+    return path.startswith(("s3://", "gs://"))
+
+
+def absolute(path: str | os.PathLike[str], base: str = "") -> str:
+    name = os.fspath(path)
+    if is_remote(name):
+        return name.rstrip("/")
+    return os.path.abspath(os.path.join(base, os.path.expanduser(name)))
+
+
+def resolve(path: str) -> tuple[fs.FileSystem, str]:
+    if is_remote(path):
+        return cast(tuple[fs.FileSystem, str], fs.FileSystem.from_uri(path))
+    return fs.LocalFileSystem(), os.path.abspath(path)
+
+
+def info(path: str) -> fs.FileInfo:
+    system, inner = resolve(path)
+    return system.get_file_info(inner)
+
+
+def exists(path: str) -> bool:
+    return bool(info(path).type != fs.FileType.NotFound)
+
+
+def is_folder(path: str) -> bool:
+    return bool(info(path).type == fs.FileType.Directory)
+
+
+def children(folder: str) -> list[str]:
+    """The names in a folder, sorted; none if it is missing."""
+    system, inner = resolve(folder)
+    return sorted(entry.base_name for entry in system.get_file_info(fs.FileSelector(inner, True)))
+
+
+def expand(paths: Iterable[str]) -> list[str]:
+    """The files that paths, folders and wildcards stand for: in the order given, sorted within each."""
+    files: list[str] = []
+    for path in paths:
+        found = list(_walk(path)) if exists(path) else [f for p in sorted(glob.glob(path)) for f in _walk(p)]
+        if not found:
+            problem = "holds no input files" if exists(path) else "does not exist"
+            raise InputError(f"{path} {problem}. Check the path.")
+        files += found
+    return list(dict.fromkeys(files))
+
+
+def _walk(path: str) -> Iterator[str]:
+    if not is_folder(path):
+        yield path
+        return
+    for name in children(path):
+        # A mirror of Medline keeps checksums, statistics and a README beside the data.
+        if not name.lower().startswith((".", "_", "readme")) and not name.endswith((".md5", "_stats.html")):
+            yield from _walk(f"{path}/{name}")
+
+
+def fingerprint(path: str) -> str:
+    """Changes when the file does. Large files go by size and time: hashing Medline takes minutes."""
+    entry = info(path)
+    if entry.size > HASHED_BYTES:
+        return f"{entry.size}:{entry.mtime_ns}"
+    return hashlib.sha256(read_bytes(path)).hexdigest()
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def open_input(path: str) -> BinaryIO:
+    system, inner = resolve(path)
+    return cast(BinaryIO, system.open_input_file(inner))
+
+
+def read_bytes(path: str) -> bytes:
+    with open_input(path) as file:
+        return file.read()
+
+
+def read_json(path: str) -> Any:
+    return json.loads(read_bytes(path))
+
+
+def write_json(path: str, value: object) -> None:
+    with new_file(path) as draft:
+        draft.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+@contextmanager
+def new_file(path: str) -> Iterator[Path]:
+    """Yields a local file to write, which appears at `path` whole or not at all."""
+    parent = Path(tempfile.gettempdir()) if is_remote(path) else Path(path).parent
+    parent.mkdir(parents=True, exist_ok=True)
+    draft = parent / f".{uuid.uuid4().hex}.draft"
+    try:
+        yield draft
+        if is_remote(path):
+            fs.copy_files(str(draft), path)
+        else:
+            draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_files(folder: str) -> Iterator[Path]:
+    """Yields a local folder to fill, whose files then move into `folder`."""
+    parent = None if is_remote(folder) else Path(folder)
+    if parent:
+        parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".draft", dir=parent) as draft:
+        yield Path(draft)
+        for file in sorted(path for path in Path(draft).rglob("*") if path.is_file()):
+            with new_file(f"{folder}/{file.relative_to(draft).as_posix()}") as target:
+                shutil.move(file, target)
+
+
+def local(folder: str) -> Path:
+    """A folder on this machine's disk. A remote one is downloaded once for all workers on the node."""
+    if not is_remote(folder):
+        return Path(folder)
+    system, inner = resolve(folder)
+    entries = system.get_file_info(fs.FileSelector(inner, recursive=True))
+    state = sorted((entry.path, entry.size, entry.mtime_ns) for entry in entries if entry.is_file)
+    copy = cache_folder() / digest(folder, state)
+    with cached(copy) as draft:
+        for path, _, _ in state if draft else []:
+            with new_file(f"{draft}{path.removeprefix(inner)}") as target:
+                fs.copy_files(path, str(target), source_filesystem=system)
+    return copy
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("DITRAIN_CACHE") or Path.home() / ".cache" / "ditrain")
+
+
+@contextmanager
+def cached(folder: Path) -> Iterator[Path | None]:
+    """Yields a draft to fill and become `folder`, or None when some process has already made it."""
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if folder.exists():
+            yield None
+            return
+        draft = folder.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        yield draft
+        draft.rename(folder)
+
+
+def remove(path: str) -> None:
+    system, inner = resolve(path)
+    with suppress(FileNotFoundError):
+        (system.delete_dir if is_folder(path) else system.delete_file)(inner)
+
+
+def remove_drafts(folder: str) -> None:
+    """Clears what a killed writer left half done."""
+    for name in children(folder):
+        if name.startswith(".") and name.endswith(".draft"):
+            remove(f"{folder}/{name}")

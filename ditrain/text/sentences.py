@@ -1,0 +1,81 @@
+"""Sentence boundaries in biomedical text. In doubt there is none: a long sentence costs less than a cut name."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ditrain.arrays import Ints, ranges
+from ditrain.documents import Document, Span
+from ditrain.text.characters import SPACE
+from ditrain.text.tokens import Tokens
+
+MAX_TOKENS = 400
+"""Longer stretches are cut at a space, which bounds the memory that any one sentence needs."""
+
+_SHORTENED = (
+    "vs cf Dr Mr Ms St ca sp No no pp|e.g i.e Fig fig Ref ref viz var spp ssp Mrs vol Vol Eq. mol|"
+    "Figs Prof resp|subsp|approx"
+)
+_NOT_SHORTENED = "".join(
+    rf"(?<!\b(?:{'|'.join(map(re.escape, words.split()))})\.)" for words in _SHORTENED.split("|")
+)
+_OPENERS = r"(?:The|This|These|That|In|We|It|Our|However|A|An|After|At|Here|There|Both|Results)\b"
+_STOP = re.compile(
+    rf"""\.(?=[\s"')\]’”])
+    (?: (?<!\.[A-Za-z]\.)(?<!\bal\.){_NOT_SHORTENED}  # not i.p., et al. or Fig., ...
+        | (?=\s+{_OPENERS}) )                         # ... unless a sentence plainly follows
+    (?!(?<=\d\.)\s\d+(?![\w-]*[A-Za-z]))              # not 0. 001
+    ["')\]’”]{{0,2}}
+    (?=\s+["'(\[‘“]?(?:[A-Z\dÀ-ÞΑ-ω]|[a-z]{{1,3}}-?[A-Z\d]))  # The, 5-FU, mRNA, p53; not coli
+    """,
+    re.VERBOSE,
+)
+# One pattern for each first character: the regex engine finds a single literal many times faster.
+_BREAKS = [_STOP, re.compile(r"\?(?=\s+[A-Z])"), re.compile(r"!(?=\s+[A-Z])"), re.compile(r"\n[ \t\r]*\n")]
+
+
+def fixed_bounds(documents: Sequence[Document], tokens: Tokens) -> Ints:
+    """The tokens that start a document or an abstract, and the total. Nothing spans these."""
+    title_ends = tokens.offsets[:-1] + [document.title_length for document in documents]
+    return np.union1d(tokens.bounds, np.searchsorted(tokens.starts, title_ends))
+
+
+def sentence_bounds(
+    documents: Sequence[Document], tokens: Tokens, whole: tuple[Ints, Ints] | None = None
+) -> Ints:
+    """The number of each sentence's first token, and the total. The token ranges `whole` are never cut."""
+    stops = [match.end() for pattern in _BREAKS for match in pattern.finditer(tokens.text)]
+    bounds = np.searchsorted(tokens.starts, np.array(stops, np.int64))
+    if whole is not None:
+        bounds = bounds[~np.isin(bounds, ranges(whole[0] + 1, whole[1]))]
+    bounds = np.union1d(bounds, fixed_bounds(documents, tokens))
+    long = np.flatnonzero(np.diff(bounds) > MAX_TOKENS).tolist()
+    cuts = [cut for row in long for cut in _cuts(tokens, bounds[row], bounds[row + 1])]
+    return np.union1d(bounds, cuts) if cuts else bounds
+
+
+def _cuts(tokens: Tokens, first: int, last: int) -> list[int]:
+    cuts = []
+    while last - first > MAX_TOKENS:
+        window = np.arange(first + MAX_TOKENS // 2, first + MAX_TOKENS + 1)
+        before = tokens.starts[window] - 1
+        after_space = tokens.kinds[before] == SPACE
+        after_clause = after_space & np.isin(tokens.codes[before - 1], [ord(mark) for mark in ".,;:"])
+        first = int(window[::-1][np.argmax((after_space * 1 + after_clause)[::-1])])
+        cuts.append(first)
+    return cuts
+
+
+def sentence_spans(tokens: Tokens, bounds: Ints) -> list[list[Span]]:
+    """For each text, the character spans of its sentences."""
+    starts, ends = tokens.starts[bounds[:-1]], tokens.ends[bounds[1:] - 1]
+    shift = tokens.offsets[tokens.text_of(starts)]
+    spans = list(zip((starts - shift).tolist(), (ends - shift).tolist(), strict=True))
+    return [spans[first:last] for first, last in pairwise(np.searchsorted(starts, tokens.offsets).tolist())]
+
+
+def split_sentences(documents: Sequence[Document]) -> list[list[Span]]:
+    tokens = Tokens([document.text for document in documents])
+    return sentence_spans(tokens, sentence_bounds(documents, tokens))

@@ -1,0 +1,66 @@
+"""One tokeniser for matching and tagging: runs of letters, runs of digits, and single symbols.
+
+Tokens this fine let a mention end inside `cisplatin-induced` or `Ca2+/Mg2+`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ditrain.arrays import Ints, Mask, bounds_of
+from ditrain.text.characters import DASH, GREEK, INVISIBLE, KINDS, LAST_CODE, LETTER, SPACE
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+class Tokens:
+    """The tokens of several texts. All positions are in `text`: the texts, each followed by a newline."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.text = "\n".join([*texts, ""])
+        self.offsets = bounds_of([len(text) + 1 for text in texts])
+        """Where each text starts, and the total length."""
+        self.codes = np.minimum(code_points(self.text), LAST_CODE).astype(np.uint16)
+        self.kinds = _kinds(self.codes)
+        edges = np.ones(len(self.codes) + 1, bool)
+        edges[1:-1] = (self.kinds[1:] != self.kinds[:-1]) | (self.kinds[1:] >= DASH)
+        visible = self.kinds != SPACE
+        self.opens: Mask = edges[:-1] & visible
+        """For each character, whether a token starts there."""
+        self.starts: Ints = np.flatnonzero(self.opens)
+        self.ends: Ints = np.flatnonzero(edges[1:] & visible) + 1
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def bounds(self) -> Ints:
+        """The number of each text's first token, and the total."""
+        return np.searchsorted(self.starts, self.offsets)
+
+    def text_of(self, positions: Ints) -> Ints:
+        return np.searchsorted(self.offsets, positions, "right") - 1
+
+    def in_word(self, positions: Ints) -> Mask:
+        """Whether the character at each position is a letter or digit."""
+        kinds = self.kinds[positions]
+        return (kinds >= LETTER) & (kinds <= GREEK)
+
+    def covering(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """The range of tokens that each character span touches."""
+        return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends)
+
+    def words(self) -> list[str]:
+        text = self.text
+        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+
+def _kinds(codes: NDArray[np.uint16]) -> NDArray[np.uint8]:
+    kinds = KINDS.take(codes)
+    # A soft hyphen or joiner inside a word is part of it. Anywhere else it is a space.
+    hidden = np.flatnonzero(kinds == INVISIBLE)
+    kinds[hidden] = np.where((kinds[hidden - 1] == LETTER) & (kinds[hidden + 1] == LETTER), LETTER, SPACE)
+    return kinds

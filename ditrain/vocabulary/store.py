@@ -1,0 +1,79 @@
+"""The compiled vocabulary: one memory-mapped Arrow table, which all workers on a machine share."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ditrain.arrays import Ints
+from ditrain.artifacts import map_table, read_config, write_config, write_table
+from ditrain.vocabulary.entity import Entity
+
+_LISTS = ("names", "types", "trees", "xrefs")
+_SCHEMA = pa.schema(
+    [
+        ("id", pa.string()),
+        *((name, pa.list_(pa.string())) for name in _LISTS),
+        ("definitions", pa.map_(pa.string(), pa.string())),
+    ]
+)
+
+
+class Vocabulary:
+    """Entities by row number."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.table = table
+        self._ids, self._names, self._types = (table[name].chunk(0) for name in ("id", "names", "types"))
+
+    @classmethod
+    def of(cls, entities: Sequence[Entity]) -> "Vocabulary":
+        columns = [[getattr(entity, name) for entity in entities] for name in _SCHEMA.names]
+        return cls(pa.table(columns, _SCHEMA))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        read_config(folder, "vocabulary")
+        return cls(map_table(folder / "entities.arrow"))
+
+    def save(self, folder: Path) -> None:
+        write_config(folder, "vocabulary", entities=len(self), names=len(self.names))
+        write_table(folder / "entities.arrow", self.table)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[Entity]:
+        for batch in self.table.to_batches(10_000):
+            yield from (Entity(**row) for row in batch.to_pylist(maps_as_pydicts="strict"))
+
+    @property
+    def names(self) -> pa.StringArray:
+        """All names, entity after entity."""
+        return self._names.values
+
+    @property
+    def name_bounds(self) -> Ints:
+        """Where each entity's names start in `names`, and the total."""
+        return np.asarray(self._names.offsets)
+
+    def ids(self, rows: Ints) -> list[str | None]:
+        return list(self._ids.take(rows).to_pylist())
+
+    def types(self, rows: Ints) -> list[str]:
+        """The first type of each entity."""
+        return list(self._types.values.take(np.asarray(self._types.offsets)[rows]).to_pylist())
+
+    def preferred_names(self, rows: Ints) -> list[str]:
+        return list(self.names.take(self.name_bounds[rows]).to_pylist())
+
+    def definitions(self, source: str) -> dict[int, str]:
+        """The definitions from one source, by row."""
+        texts = pc.map_lookup(self.table["definitions"], source, "first")
+        rows = np.flatnonzero(texts.is_valid())
+        return dict(zip(rows.tolist(), texts.drop_null().to_pylist(), strict=True))
+
+    def definition_sources(self) -> list[str]:
+        return sorted(self.table["definitions"].chunk(0).keys.unique().to_pylist())
