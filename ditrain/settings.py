@@ -79,3 +79,54 @@ class MatchSettings(Settings):
     """Names never to match, in any case, singular or plural."""
     patterns: dict[str, Annotated[str, AfterValidator(_regex)]] = {}
     """A regular expression by type, for mentions that no vocabulary lists, such as formulas."""
+
+
+class TrainingSettings(Settings):
+    seed: NonNegativeInt = 0
+    """The same seed gives the same model on the same CPU."""
+    workers: PositiveInt = 1
+    """Data-parallel workers for each model. Each takes its own batch."""
+
+
+class PretrainSettings(TrainingSettings):
+    documents: PositiveInt = 500_000
+    """The most documents to draw from the corpus."""
+    characters: PositiveInt = 50_000_000
+    """Characters that each direction reads, going over the documents again if need be."""
+    hidden: PositiveInt = 512
+    """Width of each direction's LSTM."""
+    window: PositiveInt = 128
+    """Characters in a training sequence."""
+    batch: PositiveInt = 48
+    """Sequences in a batch."""
+    learning_rate: PositiveFloat = 5e-3
+    """The peak, for AdamW."""
+
+
+class GoldSettings(FromFiles):
+    ids: Location | None = None
+    """A file of document ids, one a line: use only those documents."""
+    type: str | None = None
+    """Use only mentions of this type."""
+
+
+class Resources(Settings):
+    gpus: NonNegativeInt | None = None
+    """The most GPUs to use at once. By default, all that the machine has or the cluster can add."""
+    gpus_per_worker: Annotated[float, Field(gt=0, le=1)] = 1
+    """Below 1, several folds or actors share a GPU."""
+    cpus: PositiveInt | None = None
+    """The most cores to use at once. By default, all that the machine has or the cluster can add."""
+    cache_gb: NonNegativeFloat = 20
+    """Disk for frozen features. If they need more, they are computed for each batch instead."""
+
+
+class Recipe(Settings):
+    corpus: Locations = []
+    """Raw text to train on: files, folders or wildcards. Any labels in it are ignored."""
+    vocabulary: VocabularySettings
+    match: MatchSettings = MatchSettings()
+    pretrain: PretrainSettings = PretrainSettings()
+    evaluate: dict[str, GoldSettings] = {}
+    """Gold documents to score, by name. They are kept out of the training text."""
+    resources: Resources = Resources()

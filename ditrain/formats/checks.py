@@ -10,7 +10,7 @@ def checked_mention(document: Document, mention: Mention, place: str) -> Mention
     Published corpora differ from their own text in quotes and spacing, so only letters and digits must agree.
     """
     start, end = mention.start, mention.end
-    if not 0 <= start < end <= len(document.text):
+    if not 0 <= start <= end <= len(document.text):  # CHEMDNER has an empty mention
         raise InputError(
             f"{place}: offsets {start}-{end} do not fit document {document.id}, which has "
             f"{len(document.text)} characters. Correct them; the end is exclusive."

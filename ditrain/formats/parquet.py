@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ditrain import storage
+from ditrain.arrays import Ints
 from ditrain.documents import Document, Mention, batched
 from ditrain.errors import InputError
 
@@ -45,6 +46,19 @@ def write(documents: Iterable[Document], file: Path, metadata: dict[str, str] | 
     with new_writer(file, metadata) as writer:
         for batch in batched(documents, _ROW_GROUP_CHARACTERS):
             writer.write_table(to_table(batch))
+
+
+def read_ids(path: str) -> list[str]:
+    return list(pq.read_table(storage.open_input(path), columns=["id"])["id"].to_pylist())
+
+
+def read_rows(path: str, rows: Ints) -> Iterator[Document]:
+    """Some rows of a file that ditrain wrote. They must be sorted."""
+    first = 0
+    for batch in pq.ParquetFile(storage.open_input(path)).iter_batches(1000):
+        inside = rows[(rows >= first) & (rows < first + len(batch))]
+        yield from map(_document, batch.take(inside - first).to_pylist())
+        first += len(batch)
 
 
 def read(path: str) -> Iterator[Document]:

@@ -54,3 +54,9 @@ def read_file(path: str, ledger: medline.Ledger | None = None) -> Iterator[Docum
 def read_files(paths: Iterable[str]) -> Iterator[Document]:
     for path in storage.expand(paths):
         yield from read_file(path)
+
+
+def fingerprint(path: str) -> str:
+    """Changes when the documents in a file do, its annotations in a second file included."""
+    files = {path, chemdner.annotations_of(path)}
+    return storage.digest([storage.fingerprint(file) for file in sorted(files) if storage.exists(file)])

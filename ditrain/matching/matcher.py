@@ -15,6 +15,7 @@ from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.documents import Document, Mention
 from ditrain.matching.context import EVERYDAY_WORDS, is_everyday_use, whole_name
 from ditrain.matching.forms import NOBODY, cased, forms_of
+from ditrain.memory import collector_paused
 from ditrain.settings import MatchSettings
 from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
 from ditrain.text.characters import BRACKET
@@ -24,6 +25,7 @@ from ditrain.text.tokens import Tokens
 from ditrain.vocabulary.store import Vocabulary
 
 
+@collector_paused()
 def compile_matcher(vocabulary: Vocabulary, settings: MatchSettings, folder: Path) -> None:
     forms = forms_of(vocabulary, settings.exclude)
     numbers = {key: number for number, key in enumerate(forms.any_case)}

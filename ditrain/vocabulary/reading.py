@@ -7,12 +7,15 @@ from ditrain.documents import UNTYPED
 from ditrain.errors import InputError
 from ditrain.formats import xml
 from ditrain.formats.streams import head, suffix
+from ditrain.memory import collector_paused
 from ditrain.settings import VocabularySettings
 from ditrain.vocabulary import jsonl, mesh, tables
 from ditrain.vocabulary.entity import MAX_NAME, Entity
+from ditrain.vocabulary.store import Vocabulary
 
 
-def read_entities(settings: VocabularySettings) -> list[Entity]:
+@collector_paused()
+def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
     joined: dict[object, Entity] = {}
     for path in storage.expand(settings.files):
         for entity in _named_entities(path):
@@ -26,7 +29,7 @@ def read_entities(settings: VocabularySettings) -> list[Entity]:
     kept = _filtered(list(joined.values()), settings)
     for entity in kept:
         entity.types = [settings.label] if settings.label else entity.types or [UNTYPED]
-    return kept
+    return Vocabulary.of(kept)
 
 
 def _named_entities(path: str) -> Iterator[Entity]:

@@ -1,0 +1,13 @@
+"""Matches shards."""
+
+from ditrain import storage
+from ditrain.corpus.shards import Shard
+from ditrain.matching.matcher import Matcher
+
+
+class MatchActor:
+    def __init__(self, matcher: str, device: str) -> None:
+        self._matcher = Matcher(storage.local(matcher))
+
+    def __call__(self, shard: Shard) -> None:
+        shard.write(self._matcher)

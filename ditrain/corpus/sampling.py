@@ -1,0 +1,36 @@
+"""A bounded, repeatable sample of a corpus of any size, to train on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ditrain.arrays import Ints
+from ditrain.corpus.shards import Shard
+from ditrain.documents import Document
+from ditrain.formats import parquet
+
+
+@dataclass(frozen=True)
+class Corpus:
+    shards: Sequence[Shard]
+    held_out: frozenset[str]
+    """The ids of documents that are there to be scored, and so must not be trained on."""
+
+    def sample(self, documents: int) -> Iterator[Document]:
+        """At most this many distinct documents. Each file gives as many as any other, or all that it has."""
+        sizes = np.array([len(shard) for shard in self.shards])
+        seen = set(self.held_out)
+        for shard, size, quota in zip(self.shards, sizes, _quotas(sizes, documents), strict=True):
+            for document in parquet.read_rows(shard.path, np.arange(quota) * size // max(quota, 1)):
+                if document.id not in seen:
+                    seen.add(document.id)
+                    yield document
+
+
+def _quotas(sizes: Ints, total: int) -> Ints:
+    quotas = np.zeros_like(sizes)
+    for done, row in enumerate(np.argsort(sizes, kind="stable")):
+        quotas[row] = min(sizes[row], total // (len(sizes) - done))
+        total -= quotas[row]
+    return quotas

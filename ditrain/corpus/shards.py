@@ -1,0 +1,119 @@
+"""Shards that can be written in any order, by any number of workers, and killed at any point.
+
+A shard's footer says what it was made from and which superseded rows it has lost, so one atomic
+rename changes both the rows and the record of them.
+"""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from ditrain import storage
+from ditrain.arrays import Mask
+from ditrain.corpus.revisions import live_rows
+from ditrain.documents import Document, batched
+from ditrain.formats import parquet
+from ditrain.formats.medline import Ledger
+from ditrain.formats.reading import fingerprint, read_file
+from ditrain.formats.streams import plain_name
+
+Annotator = Callable[[Sequence[Document]], list[Document]]
+
+
+@dataclass(frozen=True)
+class Shard:
+    source: str
+    folder: str
+    name: str
+    key: str
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}"
+
+    def is_written(self) -> bool:
+        return storage.exists(self.path) and self._footer().get(b"key") == self.key.encode()
+
+    def write(self, annotate: Annotator) -> None:
+        ledger = Ledger()
+        documents = (done for batch in batched(read_file(self.source, ledger)) for done in annotate(batch))
+        with storage.new_file(self.path) as draft:
+            parquet.write(documents, draft, {"key": self.key})
+            if ledger.pmids or ledger.deleted:
+                with storage.new_file(self._ledger_path) as ledger_draft, ledger_draft.open("wb") as file:
+                    np.savez(file, **{name: np.array(column, np.int32) for name, column in vars(ledger).items()})
+
+    def ledger(self) -> Ledger:
+        """Empty unless the source is Medline XML."""
+        if not storage.exists(self._ledger_path):
+            return Ledger()
+        columns = np.load(io.BytesIO(storage.read_bytes(self._ledger_path)))
+        return Ledger(**{name: column.tolist() for name, column in columns.items()})
+
+    def keep(self, live: Mask) -> bool:
+        """Drops the source's rows that are not live. False if a live one was dropped earlier."""
+        present = np.ones(len(live), bool)
+        present[json.loads(self._footer().get(b"dropped", b"[]"))] = False
+        if (live & ~present).any():
+            return False
+        if (present & ~live).any():
+            table = pq.read_table(storage.open_input(self.path)).filter(live[present])
+            footer = {"key": self.key, "dropped": json.dumps(np.flatnonzero(~live).tolist())}
+            with storage.new_file(self.path) as draft, parquet.new_writer(draft, footer) as writer:
+                writer.write_table(table.cast(parquet.SCHEMA), row_group_size=5000)
+        return True
+
+    def __len__(self) -> int:
+        return int(pq.read_metadata(storage.open_input(self.path)).num_rows)
+
+    @property
+    def _ledger_path(self) -> str:
+        return f"{self.folder}/_ledgers/{self.key}.npz"
+
+    def _footer(self) -> dict[bytes, bytes]:
+        return pq.read_metadata(storage.open_input(self.path)).metadata or {}
+
+
+def plan_shards(files: Sequence[str], folder: str, annotator_key: str) -> list[Shard]:
+    """A shard is named after its source, so adding a file leaves the others as they are."""
+    stems = [re.sub(r"[^\w.-]", "-", plain_name(file)).rsplit(".", 1)[0].lstrip("._") for file in files]
+    uses = Counter(stem.lower() for stem in stems)
+    shards = []
+    for file, stem in zip(files, stems, strict=True):
+        name = stem if stem and uses[stem.lower()] == 1 else f"{stem}-{storage.digest(file)[:8]}"
+        key = storage.digest(annotator_key, plain_name(file), fingerprint(file))
+        shards.append(Shard(file, folder, f"{name}.parquet", key))
+    return shards
+
+
+def reconcile(shards: Sequence[Shard]) -> list[Shard]:
+    """Leaves one row for each live PMID. Returns the shards that must be written again first.
+
+    That happens when the update file that superseded their rows is no longer an input.
+    """
+    newest_first = shards[::-1]
+    masks = live_rows(shard.ledger() for shard in newest_first)
+    with ThreadPoolExecutor(4) as pool:
+        kept = list(pool.map(Shard.keep, newest_first, masks))
+    return [shard for shard, whole in zip(newest_first, kept, strict=True) if not whole]
+
+
+def remove_other_shards(folder: str, shards: Sequence[Shard]) -> None:
+    """Removes the shards of files that are no longer inputs, and nothing that someone else put there."""
+    for name in set(storage.children(folder)) - {shard.name for shard in shards}:
+        if name.endswith(".parquet") and b"key" in Shard("", folder, name, "")._footer():
+            storage.remove(f"{folder}/{name}")
+    for name in set(storage.children(f"{folder}/_ledgers")) - {f"{shard.key}.npz" for shard in shards}:
+        storage.remove(f"{folder}/_ledgers/{name}")
+
+
+def read_shards(shards: Iterable[Shard]) -> Iterator[Document]:
+    for shard in shards:
+        yield from parquet.read(shard.path)

@@ -1,0 +1,1 @@
+"""Frozen features for tokens: language models and encoders, which stack."""

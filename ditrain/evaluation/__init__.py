@@ -1,0 +1,1 @@
+"""Gold documents, and scores against them."""

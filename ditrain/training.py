@@ -1,0 +1,120 @@
+"""The one training loop. It resumes from its own checkpoint to the very same weights, on any number of ranks."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch import distributed as dist
+
+from ditrain import storage
+from ditrain.arrays import Ints
+from ditrain.devices import CPU, mixed_precision
+
+PROGRESS = "progress.json"
+_CHECKPOINT = "checkpoint.pt"
+_WARM_UP = 0.05
+
+
+@dataclass(frozen=True)
+class Trainer:
+    """Where one training run works. With `torch.distributed` initialised, each rank has its own."""
+
+    folder: str
+    device: torch.device = CPU
+    checkpoint_seconds: float = 20
+
+    @property
+    def rank(self) -> int:
+        return dist.get_rank() if dist.is_initialized() else 0
+
+    @property
+    def ranks(self) -> int:
+        return dist.get_world_size() if dist.is_initialized() else 1
+
+    def fit(
+        self,
+        model: nn.Module,
+        loss_of: Callable[[int], Tensor],
+        batches: int,
+        *,
+        learning_rate: float,
+        seed: int,
+        weight_decay: float = 0.01,
+    ) -> None:
+        """Minimises `loss_of(number)` for each batch number in turn. The ranks share the numbers out.
+
+        A batch and its dropout depend on its number alone, so a checkpoint needs no random state.
+        """
+        model.to(self.device).train()
+        weights = [weight for weight in model.parameters() if weight.requires_grad]
+        optimizer = torch.optim.AdamW(weights, learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True)
+        steps = max(1, batches // self.ranks)
+        losses = self._restore(model, optimizer)
+        save_at, report_at = time.monotonic() + self.checkpoint_seconds, 0.0
+        for step in range(len(losses), steps):
+            number = (step * self.ranks + self.rank) % batches
+            torch.manual_seed(seed * 1_000_003 + number)
+            warm_up = (step + 1) / (_WARM_UP * steps + 1)
+            optimizer.param_groups[0]["lr"] = learning_rate * min(warm_up, (1 - step / steps) / (1 - _WARM_UP))
+            with mixed_precision(self.device):
+                loss = loss_of(number)
+            loss.backward()
+            self._average_gradients(weights)
+            nn.utils.clip_grad_norm_(weights, 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            losses.append(loss.item())
+            if self.rank == 0 and (now := time.monotonic()) >= min(save_at, report_at):
+                if now >= save_at:
+                    self._save(model, optimizer, losses)
+                    # A large model saves less often, so that saving never takes over 5% of the time.
+                    save_at = now + max(self.checkpoint_seconds, 20 * (time.monotonic() - now))
+                self._report(losses, steps)
+                report_at = now + 2
+        if self.rank == 0:
+            self._report(losses, steps)
+        model.eval()
+
+    def discard_checkpoint(self) -> None:
+        storage.remove(f"{self.folder}/{_CHECKPOINT}")
+
+    def _average_gradients(self, weights: list[nn.Parameter]) -> None:
+        if self.ranks == 1:
+            return
+        gradients = [torch.zeros_like(weight) if weight.grad is None else weight.grad for weight in weights]
+        flat = torch.cat([gradient.flatten() for gradient in gradients]) / self.ranks
+        dist.all_reduce(flat)
+        for weight, part in zip(weights, flat.split([weight.numel() for weight in weights]), strict=True):
+            weight.grad = part.view_as(weight)
+
+    def _restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> list[float]:
+        if not storage.exists(path := f"{self.folder}/{_CHECKPOINT}"):
+            return []
+        with storage.open_input(path) as file:
+            state = torch.load(file, self.device, weights_only=True)
+        model.load_state_dict(state["model"])
+        optimizer.load_state_dict(state["optimizer"])
+        return list(state["losses"])
+
+    def _save(self, model: nn.Module, optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
+        with storage.new_file(f"{self.folder}/{_CHECKPOINT}") as draft:
+            torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "losses": losses}, draft)
+
+    def _report(self, losses: list[float], steps: int) -> None:
+        curve = [round(float(part.mean()), 5) for part in np.array_split(losses, min(len(losses), 100))]
+        storage.write_json(f"{self.folder}/{PROGRESS}", {"step": len(losses), "steps": steps, "loss": curve})
+
+
+@lru_cache(4)
+def shuffled(count: int, seed: int, epoch: int) -> Ints:
+    return np.random.default_rng([seed, epoch]).permutation(count)
+
+
+def pick(number: int, count: int, seed: int) -> int:
+    """Which of `count` batches comes at this place, when each epoch has its own order."""
+    epoch, place = divmod(number, count)
+    return int(shuffled(count, seed, epoch)[place])

@@ -1,0 +1,1 @@
+"""One Ray driver for each stage, the recipe runner, and the command line."""

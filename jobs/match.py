@@ -1,0 +1,66 @@
+"""`match`: raw documents and a vocabulary in, weak labels out."""
+
+from functools import partial
+
+from actors.matching import MatchActor
+from ditrain import storage
+from ditrain.corpus.sampling import Corpus
+from ditrain.errors import InputError
+from ditrain.evaluation.gold import read_gold
+from ditrain.formats import parquet
+from ditrain.matching.matcher import compile_matcher
+from ditrain.vocabulary.reading import read_vocabulary
+from ditrain.vocabulary.store import Vocabulary
+from jobs.runtime.datasets import Dataset, Pass, build_stage
+from jobs.runtime.progress import bar
+from jobs.runtime.stages import Run, Stage, files_key, key_of, step
+
+
+@step
+def vocabulary(run: Run) -> Stage:
+    def work(folder: str) -> dict[str, int]:
+        with bar("reading the vocabulary"), storage.new_files(folder) as draft:
+            compiled = read_vocabulary(run.recipe.vocabulary)
+            compiled.save(draft)
+        return {"entities": len(compiled), "names": len(compiled.names)}
+
+    return run.stage("vocabulary", [run.recipe.vocabulary], work)
+
+
+@step
+def matcher(run: Run) -> Stage:
+    names = vocabulary(run)
+
+    def work(folder: str) -> dict[str, int]:
+        with bar("compiling the matcher"), storage.new_files(folder) as draft:
+            compile_matcher(Vocabulary.load(storage.local(names.folder)), run.recipe.match, draft)
+        return {}
+
+    return run.stage("matcher", [names, run.recipe.match], work)
+
+
+def matching(key: str, folder: str) -> Pass:
+    return Pass("match", key, partial(MatchActor, folder), gpu=False)
+
+
+@step
+def match(run: Run) -> Dataset:
+    if not run.recipe.corpus:
+        raise InputError("This stage needs raw text. Add corpus=PATH: Medline files, or other documents.")
+    compiled = matcher(run)
+    work = matching(compiled.key, compiled.folder)
+    return build_stage(run, work, run.recipe.corpus, run.folder_for("match", compiled.key))
+
+
+@step
+def training_text(run: Run) -> tuple[Corpus, str]:
+    """The corpus less the documents to be scored, and a key that changes only when that text does."""
+    shards, splits, text = match(run).shards, run.recipe.evaluate, files_key(run.recipe.corpus)
+
+    def work(folder: str) -> dict[str, object]:
+        scored = {document.id for split in splits.values() for document in read_gold(split)}
+        ids = {id for shard in shards if scored for id in scored.intersection(parquet.read_ids(shard.path))}
+        return {"documents": len(ids), "ids": sorted(ids)}
+
+    held_out = run.stage("hold-out", [text, splits], work).summary["ids"]
+    return Corpus(shards, frozenset(held_out)), key_of(text, held_out)

@@ -1,0 +1,1 @@
+"""What all stages share: the Ray session, actor pools, training runs, stage folders and progress."""

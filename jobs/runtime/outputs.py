@@ -1,0 +1,76 @@
+"""Guards on where a command writes: never over someone else's work, and never two runs at once."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ditrain import storage
+from ditrain.errors import InputError
+from jobs.runtime import session
+
+MANIFEST = "_manifest.json"
+_MARK = "_ditrain"
+
+
+@contextmanager
+def claimed(folder: str, kind: str) -> Iterator[None]:
+    """Holds a folder that is new, empty, or made by the same kind of command."""
+    mark = f"{folder}/{_MARK}.{kind}"
+    if storage.exists(folder) and not storage.exists(mark):
+        others = [name for name in storage.children(folder) if name[0] != "."] if storage.is_folder(folder) else [""]
+        if others:
+            raise InputError(f"{folder} exists and is not a {kind} that ditrain made. Give --out a new folder.")
+    if storage.is_remote(folder):
+        storage.write_json(mark, kind)
+        yield
+        return
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(mark).touch()
+    lock = FileLock(f"{folder}/.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"Another ditrain is writing to {folder}. Wait for it, or give another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def replacing(file: str, overwrite: bool) -> Iterator[None]:
+    """Lets a file be written if it is new, empty, or still as ditrain last wrote it."""
+    receipt = str(storage.cache_folder() / "written" / storage.digest(file))
+    if storage.exists(file) and storage.info(file).size and not overwrite:
+        ours = storage.exists(receipt) and storage.read_json(receipt) == storage.fingerprint(file)
+        if not ours:
+            raise InputError(f"{file} exists, and ditrain did not write it. Give another --out, or --overwrite.")
+    yield
+    storage.write_json(receipt, storage.fingerprint(file))
+
+
+def check_shared(out: str, inputs: Iterable[str]) -> None:
+    """On a cluster, fails now if the other nodes cannot see a local path, or if the job's end would lose it."""
+    if not session.on_cluster():
+        return
+    if "/runtime_resources/" in os.getcwd() and Path(out).is_relative_to(os.getcwd()):
+        raise InputError(
+            f"{out} is inside the job's copy of the working folder, which Ray deletes. "
+            "Give --out an absolute path or an s3:// address."
+        )
+    session.start()
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    paths = [path for path in (out, *inputs) if not storage.is_remote(path)]
+    unseen = ray.remote(num_cpus=0)(lambda: next((path for path in paths if not os.path.exists(path)), None))
+    others = [n for n in ray.nodes() if n["Alive"] and n["NodeID"] != ray.get_runtime_context().get_node_id()]
+    for node in others if paths else []:
+        there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+        if path := ray.get(unseen.options(scheduling_strategy=there).remote()):
+            raise InputError(
+                f"The node {node['NodeManagerAddress']} cannot see {path}. Use s3://, gs:// or a shared mount."
+            )

@@ -1,0 +1,93 @@
+"""A stage is a function from inputs and settings to a folder, named by a hash of both."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from ditrain import __version__, storage
+from ditrain.formats.reading import fingerprint
+from ditrain.settings import FromFiles, GoldSettings, Recipe
+from jobs.runtime.outputs import MANIFEST
+from jobs.runtime.progress import console, duration
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Stage:
+    folder: str
+    key: str
+    summary: Mapping[str, Any]
+
+
+def key_of(*inputs: object) -> str:
+    """Files count by their content and not their place, so a moved project is still finished work."""
+    return storage.digest(__version__, *map(_described, inputs))
+
+
+def files_key(paths: list[str]) -> list[str]:
+    return [fingerprint(file) for file in storage.expand(paths)]
+
+
+def _described(value: object) -> object:
+    if isinstance(value, Stage):
+        return value.key
+    if isinstance(value, FromFiles):
+        ids = [value.ids] if isinstance(value, GoldSettings) and value.ids else []
+        return value.model_dump(exclude={"files", "ids"}), files_key(value.files + ids)
+    if isinstance(value, BaseModel):
+        return _described(dict(value))
+    if isinstance(value, Mapping):
+        return {name: _described(item) for name, item in value.items()}
+    return [_described(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+@dataclass
+class Run:
+    recipe: Recipe
+    folder: str
+    seconds: dict[str, float] = field(default_factory=dict)
+    """How long each stage took when it ran."""
+    steps: dict[object, Any] = field(default_factory=dict)
+
+    def stage(self, name: str, inputs: list[object], work: Callable[[str], Mapping[str, object]]) -> Stage:
+        """Runs `work` on the stage's folder, unless it has finished there. It returns a summary."""
+        key = key_of(name, inputs)
+        folder = self.folder_for(name, key)
+        if storage.exists(f"{folder}/{MANIFEST}"):
+            manifest = storage.read_json(f"{folder}/{MANIFEST}")
+            return self.finished(name, Stage(folder, key, manifest["summary"]), manifest["seconds"], cached=True)
+        storage.remove_drafts(folder)
+        started = time.monotonic()
+        summary = work(folder)
+        seconds = round(time.monotonic() - started, 1)
+        storage.write_json(f"{folder}/{MANIFEST}", {"key": key, "seconds": seconds, "summary": summary})
+        return self.finished(name, Stage(folder, key, summary), seconds, cached=False)
+
+    def folder_for(self, name: str, key: str) -> str:
+        return f"{self.folder}/stages/{name}-{key}"
+
+    def finished(self, name: str, stage: Stage, seconds: float, *, cached: bool) -> Stage:
+        self.seconds[name] = seconds
+        facts = ", ".join(
+            f"{what} {value:,}" for what, value in stage.summary.items() if isinstance(value, int | float)
+        )
+        console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
+        return stage
+
+
+def step(function: Callable[[Run], T]) -> Callable[[Run], T]:
+    """A step calls the steps that it needs. Each runs once in a run, however many ask for it."""
+
+    @wraps(function)
+    def once(run: Run) -> T:
+        if function not in run.steps:
+            run.steps[function] = function(run)
+        result: T = run.steps[function]
+        return result
+
+    return once
