@@ -36,3 +36,15 @@ def length_batches(lengths: Ints, budget: int, rows: Iterable[int] | None = None
         size = max(1, budget // max(1, int(lengths[order[0]])))
         yield order[:size]
         order = order[size:]
+
+
+def padded(starts: Ints, lengths: Ints) -> tuple[Ints, Mask]:
+    """Indices of shape (longest, runs) into flat data, and which of them lie inside their run."""
+    steps = np.arange(lengths.max(initial=0))[:, None]
+    return starts + np.minimum(steps, lengths - 1), steps < lengths
+
+
+def places_in(ordered: Ints, values: Ints) -> tuple[Ints, Mask]:
+    """Where each value is in a sorted array, and whether it is there at all."""
+    places = np.searchsorted(ordered, values).clip(max=len(ordered) - 1)
+    return places, ordered[places] == values

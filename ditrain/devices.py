@@ -10,7 +10,7 @@ CPU = torch.device("cpu")
 @cache
 def _has_bfloat16(kind: str) -> bool:
     if kind == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return kind == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
@@ -21,3 +21,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 
 def device_of(module: torch.nn.Module) -> torch.device:
     return next(module.parameters()).device
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is the GPU where there is one."""
+    return torch.device(name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu")

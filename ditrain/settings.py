@@ -18,6 +18,8 @@ from pydantic import (
 
 from ditrain import storage
 
+CHARACTERS, FLAIR = "characters", "flair:"
+
 
 class Anchored(str):
     """A recipe's text, which remembers the folder that it is relative to should it be a path."""
@@ -27,6 +29,15 @@ class Anchored(str):
 
 def _absolute(value: object) -> object:
     return storage.absolute(value, getattr(value, "base", "")) if isinstance(value, str) else value
+
+
+def _model(value: object) -> object:
+    """Workers run in other folders, so a model on disk needs its absolute path."""
+    if not isinstance(value, str) or "/" not in value:
+        return value
+    prefix = FLAIR if value.startswith(FLAIR) else ""
+    path = storage.absolute(value.removeprefix(prefix), getattr(value, "base", ""))
+    return prefix + path if storage.exists(path) else value
 
 
 def _listed(value: object) -> object:
@@ -42,6 +53,7 @@ def _regex(pattern: str) -> str:
 
 Location = Annotated[str, BeforeValidator(_absolute)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]
+ModelName = Annotated[str, BeforeValidator(_model)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
 Branches = Annotated[list[Annotated[str, AfterValidator(str.upper)]], BeforeValidator(_listed)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -103,11 +115,89 @@ class PretrainSettings(TrainingSettings):
     """The peak, for AdamW."""
 
 
+class TrainSettings(TrainingSettings):
+    embeddings: Annotated[list[ModelName], BeforeValidator(_listed), Field(min_length=1)] = [CHARACTERS]
+    """What to stack: `characters` (from `pretrain`), `flair:NAME`, or a Hugging Face encoder's name or folder."""
+    documents: PositiveInt = 20_000
+    """The most documents to draw from the corpus."""
+    hidden: PositiveInt = 256
+    """Width of each direction's LSTM."""
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    """On the features and on the LSTM's output."""
+    epochs: PositiveFloat = 2
+    """Passes over the sentences."""
+    min_batches: PositiveInt = 300
+    """A small corpus is gone over until this many batches are done."""
+    batch_tokens: PositiveInt = 1500
+    """Tokens in a batch, padding included."""
+    learning_rate: PositiveFloat = 3e-3
+    """The peak, for AdamW."""
+
+
+class DenoiseSettings(Settings):
+    folds: Annotated[int, Field(ge=2)] = 4
+    """Fold taggers. They are built as `train` says, and train at the same time."""
+    epochs: PositiveFloat = 1
+    """Passes of each fold tagger."""
+
+
+class DefineSettings(TrainingSettings):
+    model: ModelName = "facebook/bart-base"
+    """The BART model to fine-tune."""
+    sources: tuple[str, str] = ("mesh", "wikipedia")
+    """Two sources of definitions. A generator is trained from each to the other."""
+    examples: PositiveInt = 20_000
+    """Pairs that each generator reads, going over them again if need be."""
+    batch: PositiveInt = 16
+    """Pairs in a batch."""
+    learning_rate: PositiveFloat = 1e-4
+    """The peak, for AdamW."""
+    max_tokens: PositiveInt = 64
+    """Definitions are cut to this many subwords, in and out."""
+    beams: PositiveInt = 1
+    """Beam width in generation."""
+    limit: PositiveInt | None = None
+    """The most definitions to generate in each direction. Entities with more names come first."""
+
+
+class LinkerSettings(Settings):
+    encoder: ModelName | None = None
+    """A Hugging Face encoder, for the classifier and definition scores. Without one, only names count."""
+    candidates: Annotated[int, Field(ge=4, le=256)] = 32
+    """Concepts scored for each mention."""
+    folds: Annotated[int, Field(ge=2)] = 4
+    """The combiner learns from scores made by models that did not see the mention's fold."""
+    epochs: PositiveInt = 8
+    """Passes of the classifier and the definition scorer."""
+    names: PositiveInt = 20_000
+    """Without gold labels, how many of the vocabulary's names to practise on."""
+    seed: NonNegativeInt = 0
+    """The same seed gives the same model on the same CPU."""
+
+
+class TuneSettings(Settings):
+    combiner: Literal["learned", "max"] = "learned"
+    """A small network over all scores, or the paper's maximum of string, classifier and definition score."""
+    trials: PositiveInt = 12
+    """Settings of the combiner for Optuna to try on the dev mentions."""
+    seed: NonNegativeInt = 0
+    """The same seed gives the same search."""
+
+
 class GoldSettings(FromFiles):
     ids: Location | None = None
     """A file of document ids, one a line: use only those documents."""
     type: str | None = None
     """Use only mentions of this type."""
+
+
+class Gold(Settings):
+    train: GoldSettings
+    """Trains the linker, and the tagger in place of dictionary matches."""
+    dev: GoldSettings
+    """Chooses the linker's combiner."""
+    tagger: bool = True
+    """`false` uses the gold for the linker alone, and trains the tagger from the dictionary."""
 
 
 class Resources(Settings):
@@ -125,8 +215,39 @@ class Recipe(Settings):
     corpus: Locations = []
     """Raw text to train on: files, folders or wildcards. Any labels in it are ignored."""
     vocabulary: VocabularySettings
+    """The dictionary to match and the concepts to link to."""
+    gold: Gold | None = None
+    """Labelled documents to train on. Without them the run is label-free."""
     match: MatchSettings = MatchSettings()
     pretrain: PretrainSettings = PretrainSettings()
+    denoise: DenoiseSettings | None = DenoiseSettings()
+    """`null` trains on the matches as they are. Gold labels are never filtered."""
+    train: TrainSettings = TrainSettings()
+    define: DefineSettings | None = None
+    """Generates missing definitions, if present. `{}` takes the defaults."""
+    linker: LinkerSettings = LinkerSettings()
+    tune: TuneSettings = TuneSettings()
+    annotate: Locations | None = None
+    """Documents to annotate. By default the corpus; `[]` for none."""
     evaluate: dict[str, GoldSettings] = {}
-    """Gold documents to score, by name. They are kept out of the training text."""
+    """Gold documents to score, by name. They are kept out of the corpus in training."""
     resources: Resources = Resources()
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        if not self.corpus and (not self.tagger_gold or CHARACTERS in self.train.embeddings):
+            raise ValueError("there is no text to train on. Add corpus=PATH: Medline files or other documents")
+        return self
+
+    @property
+    def to_annotate(self) -> list[str]:
+        return self.corpus if self.annotate is None else self.annotate
+
+    @property
+    def gold_sets(self) -> list[GoldSettings]:
+        """Those to score, then those to train on."""
+        return [*self.evaluate.values(), *([self.gold.train, self.gold.dev] if self.gold else [])]
+
+    @property
+    def tagger_gold(self) -> GoldSettings | None:
+        return self.gold.train if self.gold and self.gold.tagger else None

@@ -27,6 +27,8 @@ def absolute(path: str | os.PathLike[str], base: str = "") -> str:
     name = os.fspath(path)
     if is_remote(name):
         return name.rstrip("/")
+    if is_remote(base) and not os.path.isabs(name):
+        return f"{base}/{name}"
     return os.path.abspath(os.path.join(base, os.path.expanduser(name)))
 
 
@@ -135,6 +137,18 @@ def new_files(folder: str) -> Iterator[Path]:
         for file in sorted(path for path in Path(draft).rglob("*") if path.is_file()):
             with new_file(f"{folder}/{file.relative_to(draft).as_posix()}") as target:
                 shutil.move(file, target)
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Hard links where the disk has them: a model's files never change, and can be gigabytes."""
+
+    def link(file: str, copy: str) -> None:
+        try:
+            os.link(file, copy)
+        except OSError:
+            shutil.copy(file, copy)
+
+    shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns("_manifest.json", ".*"))
 
 
 def local(folder: str) -> Path:

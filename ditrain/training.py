@@ -15,7 +15,6 @@ from ditrain.arrays import Ints
 from ditrain.devices import CPU, mixed_precision
 
 PROGRESS = "progress.json"
-_CHECKPOINT = "checkpoint.pt"
 _WARM_UP = 0.05
 
 
@@ -26,6 +25,8 @@ class Trainer:
     folder: str
     device: torch.device = CPU
     checkpoint_seconds: float = 20
+    part: str = "model"
+    """Keeps apart the checkpoints of several models that train in one folder."""
 
     @property
     def rank(self) -> int:
@@ -79,8 +80,12 @@ class Trainer:
             self._report(losses, steps)
         model.eval()
 
-    def discard_checkpoint(self) -> None:
-        storage.remove(f"{self.folder}/{_CHECKPOINT}")
+    def discard_checkpoints(self) -> None:
+        storage.remove(f"{self.folder}/checkpoints")
+
+    @property
+    def _checkpoint(self) -> str:
+        return f"{self.folder}/checkpoints/{self.part}.pt"
 
     def _average_gradients(self, weights: list[nn.Parameter]) -> None:
         if self.ranks == 1:
@@ -92,16 +97,16 @@ class Trainer:
             weight.grad = part.view_as(weight)
 
     def _restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> list[float]:
-        if not storage.exists(path := f"{self.folder}/{_CHECKPOINT}"):
+        if not storage.exists(self._checkpoint):
             return []
-        with storage.open_input(path) as file:
+        with storage.open_input(self._checkpoint) as file:
             state = torch.load(file, self.device, weights_only=True)
         model.load_state_dict(state["model"])
         optimizer.load_state_dict(state["optimizer"])
         return list(state["losses"])
 
     def _save(self, model: nn.Module, optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
-        with storage.new_file(f"{self.folder}/{_CHECKPOINT}") as draft:
+        with storage.new_file(self._checkpoint) as draft:
             torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "losses": losses}, draft)
 
     def _report(self, losses: list[float], steps: int) -> None:
@@ -118,3 +123,9 @@ def pick(number: int, count: int, seed: int) -> int:
     """Which of `count` batches comes at this place, when each epoch has its own order."""
     epoch, place = divmod(number, count)
     return int(shuffled(count, seed, epoch)[place])
+
+
+def batch_rows(number: int, count: int, size: int, seed: int) -> Ints:
+    """The rows of this batch, when each epoch goes through `count` rows in its own order."""
+    epoch, first = divmod(number * size, count)
+    return shuffled(count, seed, epoch + 1)[np.arange(first, first + size) % count]

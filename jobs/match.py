@@ -55,10 +55,11 @@ def match(run: Run) -> Dataset:
 @step
 def training_text(run: Run) -> tuple[Corpus, str]:
     """The corpus less the documents to be scored, and a key that changes only when that text does."""
-    shards, splits, text = match(run).shards, run.recipe.evaluate, files_key(run.recipe.corpus)
+    shards, text, gold = match(run).shards, files_key(run.recipe.corpus), run.recipe.gold
+    splits = [*run.recipe.evaluate.values(), *([gold.dev] if gold else [])]
 
     def work(folder: str) -> dict[str, object]:
-        scored = {document.id for split in splits.values() for document in read_gold(split)}
+        scored = {document.id for split in splits for document in read_gold(split)}
         ids = {id for shard in shards if scored for id in scored.intersection(parquet.read_ids(shard.path))}
         return {"documents": len(ids), "ids": sorted(ids)}
 

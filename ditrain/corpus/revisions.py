@@ -14,7 +14,7 @@ def live_rows(newest_first: Iterable[Ledger]) -> Iterator[Mask]:
     for ledger in newest_first:
         pmids = np.array(ledger.pmids, np.int64)
         settled[np.array(ledger.deleted, np.int64)] = True
-        best_first = np.lexsort((np.arange(len(pmids)), ledger.versions))[::-1]
+        best_first = np.lexsort((np.arange(len(pmids)), np.array(ledger.versions)))[::-1]
         live = np.zeros(len(pmids), bool)
         live[best_first[np.unique(pmids[best_first], return_index=True)[1]]] = True
         live &= ~settled[pmids]

@@ -48,7 +48,7 @@ class Shard:
             parquet.write(documents, draft, {"key": self.key})
             if ledger.pmids or ledger.deleted:
                 with storage.new_file(self._ledger_path) as ledger_draft, ledger_draft.open("wb") as file:
-                    np.savez(file, **{name: np.array(column, np.int32) for name, column in vars(ledger).items()})
+                    np.savez(file, pmids=ledger.pmids, versions=ledger.versions, deleted=ledger.deleted)
 
     def ledger(self) -> Ledger:
         """Empty unless the source is Medline XML."""

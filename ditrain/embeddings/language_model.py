@@ -35,7 +35,11 @@ class LanguageModel(nn.Module):
         return states
 
     def save(self, folder: Path) -> None:
-        sizes = {"hidden": self.rnn.hidden_size, "embedding": self.rnn.input_size, "layers": self.rnn.num_layers}
+        sizes = {
+            "hidden": self.rnn.hidden_size,
+            "embedding": self.rnn.input_size,
+            "layers": self.rnn.num_layers,
+        }
         write_config(folder, "language-model", forward=self.is_forward, **sizes, symbols=self.symbols)
         save_model(self, str(folder / "weights.safetensors"))
 

@@ -10,14 +10,15 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ditrain import storage
+from ditrain.arrays import Ints
 from ditrain.documents import Document, batched
 from ditrain.embeddings.language_model import UNKNOWN, LanguageModel
 from ditrain.errors import InputError
 from ditrain.settings import PretrainSettings
 from ditrain.text.characters import LAST_CODE
-from ditrain.text.sentences import split_sentences
+from ditrain.text.sentences import Sentences
 from ditrain.text.tokens import code_points
-from ditrain.training import Trainer, shuffled
+from ditrain.training import Trainer, batch_rows, shuffled
 
 _SYMBOLS = 275  # as in the paper, and in flair's own character dictionary
 _HELD_OUT_WINDOWS = 512
@@ -28,11 +29,7 @@ def write_text(documents: Iterable[Document], folder: Path) -> int:
     counts = np.zeros(LAST_CODE + 1, np.int64)
     with (folder / "text.u16").open("wb") as file:
         for batch in batched(documents):
-            lines = [
-                " ".join(document.text[start:end].split())
-                for document, spans in zip(batch, split_sentences(batch), strict=True)
-                for start, end in spans
-            ]
+            lines = [" ".join(text.split()) for text in Sentences.split(batch).texts()]
             codes = np.minimum(code_points("\n".join([*lines, ""])), LAST_CODE).astype(np.uint16)
             counts += np.bincount(codes, minlength=len(counts))
             codes.tofile(file)
@@ -56,15 +53,13 @@ def train_language_model(text: str, forward: bool, settings: PretrainSettings, t
     order = shuffled(windows, settings.seed, 0)
     held_out, rest = np.split(order, [min(_HELD_OUT_WINDOWS, windows // 20 + 1)])
 
-    def loss_on(chosen: np.ndarray) -> Tensor:
+    def loss_on(chosen: Ints) -> Tensor:
         positions = chosen * settings.window + np.arange(settings.window + 1)[:, None]
         symbols = torch.from_numpy(model.numbers[codes[positions]]).to(trainer.device)
         return cross_entropy(model.decoder(model(symbols[:-1])).flatten(0, 1), symbols[1:].flatten())
 
     def loss_of(number: int) -> Tensor:
-        epoch, first = divmod(number * settings.batch, len(rest))
-        places = np.arange(first, first + settings.batch) % len(rest)
-        return loss_on(rest[shuffled(len(rest), settings.seed, epoch + 1)[places]])
+        return loss_on(rest[batch_rows(number, len(rest), settings.batch, settings.seed)])
 
     batches = math.ceil(settings.characters / (settings.batch * settings.window))
     trainer.fit(model, loss_of, batches, learning_rate=settings.learning_rate, seed=settings.seed)

@@ -1,6 +1,6 @@
 """Reads one split of a gold corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from ditrain.documents import Document
 from ditrain.errors import InputError
@@ -22,11 +22,6 @@ def read_gold(split: GoldSettings) -> list[Document]:
         raise InputError(f"{place} has no mentions, so it cannot be gold. Give an annotated file.")
     if split.type and split.type.lower() not in map(str.lower, types):
         raise InputError(f"{place} has no mentions of type {split.type!r}. Give one of: {', '.join(types)}.")
-    return list(of_type(kept, split.type))
-
-
-def of_type(documents: Iterable[Document], kind: str | None) -> Iterator[Document]:
-    for document in documents:
-        if kind:
-            document.mentions = [m for m in document.mentions if m.type.lower() == kind.lower()]
-        yield document
+    for document in kept if split.type else []:
+        document.mentions = [m for m in document.mentions if m.type.lower() == str(split.type).lower()]
+    return kept

@@ -24,6 +24,5 @@ def read_records(path: str, kind: type[R], example: str) -> Iterator[tuple[int, 
             problem = error.errors()[0]
             field = "".join(f"{part}: " for part in problem["loc"])
             raise InputError(
-                f"{path}, line {number}: {field}{problem['msg']}. Each line must be one whole record, "
-                f"like {example}."
+                f"{path}, line {number}: {field}{problem['msg']}. Each line must be one whole record, like {example}."
             ) from None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO, TextIO
 
-from isal.isal_zlib import error as IsalError
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from ditrain import storage

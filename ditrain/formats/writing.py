@@ -41,5 +41,5 @@ def write_file(documents: Iterable[Document], out: str, format: str) -> None:
         if format == "parquet":
             parquet.write(documents, draft)
             return
-        with xopen(draft, "wt", format=compression, encoding="utf-8", newline="") as file:  # type: ignore[call-overload]
+        with xopen(draft, "wt", format=compression, encoding="utf-8", newline="") as file:
             _TEXT_WRITERS[format](documents, file)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from ditrain.settings import MatchSettings
 from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
 from ditrain.text.characters import BRACKET
 from ditrain.text.keys import KeyStream
-from ditrain.text.sentences import fixed_bounds, sentence_bounds, sentence_spans
+from ditrain.text.sentences import Sentences, fixed_bounds, sentence_bounds
 from ditrain.text.tokens import Tokens
 from ditrain.vocabulary.store import Vocabulary
 
@@ -59,12 +59,12 @@ class Matcher:
         """Copies of the documents with their sentences, and with matches in place of any mentions."""
         tokens = Tokens([document.text for document in documents])
         starts, ends, entities = self._longest(tokens, *self._candidates(documents, tokens))
-        sentences = sentence_spans(tokens, sentence_bounds(documents, tokens, tokens.covering(starts, ends)))
+        sentences = Sentences(tokens, sentence_bounds(documents, tokens, tokens.covering(starts, ends)))
+        labels = self.vocabulary.types(entities), self.vocabulary.ids(entities)
+        found = tokens.mentions(starts, ends, *labels, repeat(1.0))
         matched = [
             replace(document, mentions=mentions, sentences=spans)
-            for document, mentions, spans in zip(
-                documents, self._mentions(tokens, starts, ends, entities), sentences, strict=True
-            )
+            for document, mentions, spans in zip(documents, found, sentences.spans(), strict=True)
         ]
         for document in matched:
             if self._patterns:
@@ -110,16 +110,6 @@ class Matcher:
             reach = end
         starts, ends, entities = np.array(found, np.int64).reshape(-1, 3).T
         return starts, ends, entities
-
-    def _mentions(self, tokens: Tokens, starts: Ints, ends: Ints, entities: Ints) -> list[list[Mention]]:
-        shift, text = tokens.offsets[tokens.text_of(starts)], tokens.text
-        columns = (starts.tolist(), ends.tolist(), shift.tolist())
-        labels = (self.vocabulary.types(entities), self.vocabulary.ids(entities))
-        mentions = [
-            Mention(start - offset, end - offset, text[start:end], kind, concept, 1.0)
-            for start, end, offset, kind, concept in zip(*columns, *labels, strict=True)
-        ]
-        return [mentions[a:b] for a, b in pairwise(np.searchsorted(starts, tokens.offsets).tolist())]
 
     def _by_pattern(self, document: Document) -> list[Mention]:
         return [

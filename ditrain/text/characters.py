@@ -17,7 +17,13 @@ _GREEK_NAMES = (
 )
 SPELLINGS = {
     **{chr(code): name for code, name in enumerate(_GREEK_NAMES.split(), ord("α"))},
-    **{"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "æ": "ae", "œ": "oe"},
+    "ﬀ": "ff",
+    "ﬁ": "fi",
+    "ﬂ": "fl",
+    "ﬃ": "ffi",
+    "ﬄ": "ffl",
+    "æ": "ae",
+    "œ": "oe",
 }
 _LOOKALIKES = {"’": "'", "‘": "'", "′": "'", "´": "'", "ʹ": "'", "ʼ": "'", "″": '"', "ß": "β"}
 
@@ -36,7 +42,7 @@ def _describe(character: str) -> tuple[int, str]:
     if character in "()[]{}":
         return BRACKET, ""
     plain = _LOOKALIKES.get(character, character)
-    if plain not in SPELLINGS and category[0] in "LN" or character in "⁺₊":
+    if (plain not in SPELLINGS and category[0] in "LN") or character in "⁺₊":
         plain = unicodedata.normalize("NFKD", plain)[0].lower()[0].strip() or plain
     if "α" <= plain <= "ω":
         return GREEK, plain

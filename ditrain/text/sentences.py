@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,9 +18,7 @@ _SHORTENED = (
     "vs cf Dr Mr Ms St ca sp No no pp|e.g i.e Fig fig Ref ref viz var spp ssp Mrs vol Vol Eq. mol|"
     "Figs Prof resp|subsp|approx"
 )
-_NOT_SHORTENED = "".join(
-    rf"(?<!\b(?:{'|'.join(map(re.escape, words.split()))})\.)" for words in _SHORTENED.split("|")
-)
+_NOT_SHORTENED = "".join(rf"(?<!\b(?:{'|'.join(map(re.escape, words.split()))})\.)" for words in _SHORTENED.split("|"))
 _OPENERS = r"(?:The|This|These|That|In|We|It|Our|However|A|An|After|At|Here|There|Both|Results)\b"
 _STOP = re.compile(
     rf"""\.(?=[\s"')\]’”])
@@ -42,9 +40,7 @@ def fixed_bounds(documents: Sequence[Document], tokens: Tokens) -> Ints:
     return np.union1d(tokens.bounds, np.searchsorted(tokens.starts, title_ends))
 
 
-def sentence_bounds(
-    documents: Sequence[Document], tokens: Tokens, whole: tuple[Ints, Ints] | None = None
-) -> Ints:
+def sentence_bounds(documents: Sequence[Document], tokens: Tokens, whole: tuple[Ints, Ints] | None = None) -> Ints:
     """The number of each sentence's first token, and the total. The token ranges `whole` are never cut."""
     stops = [match.end() for pattern in _BREAKS for match in pattern.finditer(tokens.text)]
     bounds = np.searchsorted(tokens.starts, np.array(stops, np.int64))
@@ -68,14 +64,38 @@ def _cuts(tokens: Tokens, first: int, last: int) -> list[int]:
     return cuts
 
 
-def sentence_spans(tokens: Tokens, bounds: Ints) -> list[list[Span]]:
-    """For each text, the character spans of its sentences."""
-    starts, ends = tokens.starts[bounds[:-1]], tokens.ends[bounds[1:] - 1]
-    shift = tokens.offsets[tokens.text_of(starts)]
-    spans = list(zip((starts - shift).tolist(), (ends - shift).tolist(), strict=True))
-    return [spans[first:last] for first, last in pairwise(np.searchsorted(starts, tokens.offsets).tolist())]
+@dataclass(frozen=True)
+class Sentences:
+    tokens: Tokens
+    bounds: Ints
+    """The number of each sentence's first token, and the total."""
 
+    @classmethod
+    def split(cls, documents: Sequence[Document]) -> "Sentences":
+        tokens = Tokens([document.text for document in documents])
+        return cls(tokens, sentence_bounds(documents, tokens))
 
-def split_sentences(documents: Sequence[Document]) -> list[list[Span]]:
-    tokens = Tokens([document.text for document in documents])
-    return sentence_spans(tokens, sentence_bounds(documents, tokens))
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Sentences":
+        """One sentence for each text, none of which may be blank."""
+        tokens = Tokens(texts)
+        return cls(tokens, tokens.bounds)
+
+    @property
+    def starts(self) -> Ints:
+        return self.tokens.starts[self.bounds[:-1]]
+
+    @property
+    def ends(self) -> Ints:
+        return self.tokens.ends[self.bounds[1:] - 1]
+
+    def texts(self) -> list[str]:
+        text = self.tokens.text
+        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+
+    def spans(self) -> list[list[Span]]:
+        """For each text, the character spans of its sentences."""
+        starts = self.starts
+        shift = self.tokens.shifts(starts)
+        spans = list(zip((starts - shift).tolist(), (self.ends - shift).tolist(), strict=True))
+        return self.tokens.by_text(starts, spans)

@@ -3,13 +3,18 @@
 Tokens this fine let a mention end inside `cisplatin-induced` or `Ca2+/Mg2+`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ditrain.arrays import Ints, Mask, bounds_of
+from ditrain.documents import Document, Mention
 from ditrain.text.characters import DASH, GREEK, INVISIBLE, KINDS, LAST_CODE, LETTER, SPACE
+
+T = TypeVar("T")
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -44,6 +49,14 @@ class Tokens:
     def text_of(self, positions: Ints) -> Ints:
         return np.searchsorted(self.offsets, positions, "right") - 1
 
+    def shifts(self, positions: Ints) -> Ints:
+        """What to take from each position to make it an offset in its own text."""
+        return self.offsets[self.text_of(positions)]
+
+    def by_text(self, positions: Ints, items: list[T]) -> list[list[T]]:
+        """Shares out items, which lie at these sorted positions, among the texts."""
+        return [items[a:b] for a, b in pairwise(np.searchsorted(positions, self.offsets).tolist())]
+
     def in_word(self, positions: Ints) -> Mask:
         """Whether the character at each position is a letter or digit."""
         kinds = self.kinds[positions]
@@ -52,6 +65,28 @@ class Tokens:
     def covering(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """The range of tokens that each character span touches."""
         return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends)
+
+    def mentions(
+        self,
+        starts: Ints,
+        ends: Ints,
+        types: Iterable[str],
+        concepts: Iterable[str | None],
+        scores: Iterable[float],
+    ) -> list[list[Mention]]:
+        """For each text, the mentions at these sorted positions."""
+        text, places = self.text, (starts.tolist(), ends.tolist(), self.shifts(starts).tolist())
+        mentions = [
+            Mention(start - shift, end - shift, text[start:end], kind, concept, score)
+            for start, end, shift, kind, concept, score in zip(*places, types, concepts, scores, strict=False)
+        ]
+        return self.by_text(starts, mentions)
+
+    def positions(self, documents: Sequence[Document]) -> tuple[Ints, Ints]:
+        """Where the documents' mentions start and end."""
+        spans = np.array([m[:2] for document in documents for m in document.mentions], np.int64).reshape(-1, 2)
+        shifts = np.repeat(self.offsets[:-1], [len(document.mentions) for document in documents])
+        return spans[:, 0] + shifts, spans[:, 1] + shifts
 
     def words(self) -> list[str]:
         text = self.text

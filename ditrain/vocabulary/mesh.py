@@ -9,9 +9,7 @@ ROOTS = ("DescriptorRecordSet", "SupplementalRecordSet")
 
 _RECORDS = ("DescriptorRecord", "SupplementalRecord")
 _ID = xml.query("normalize-space(DescriptorUI | SupplementalRecordUI)")
-_NAMES = xml.query(
-    "DescriptorName/String | SupplementalRecordName/String | ConceptList/Concept/TermList/Term/String"
-)
+_NAMES = xml.query("DescriptorName/String | SupplementalRecordName/String | ConceptList/Concept/TermList/Term/String")
 _NAME = xml.query("normalize-space(DescriptorName/String | SupplementalRecordName/String)")
 _TREES = xml.query("TreeNumberList/TreeNumber")
 _HEADINGS = xml.query("HeadingMappedToList/HeadingMappedTo/DescriptorReferredTo/DescriptorUI")

@@ -1,13 +1,13 @@
 """The compiled vocabulary: one memory-mapped Arrow table, which all workers on a machine share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ditrain.arrays import Ints
+from ditrain.arrays import Ints, Mask
 from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.vocabulary.entity import Entity
 
@@ -21,6 +21,10 @@ _SCHEMA = pa.schema(
 )
 
 
+def _table(entities: Sequence[Entity]) -> pa.Table:
+    return pa.table([[getattr(entity, name) for entity in entities] for name in _SCHEMA.names], _SCHEMA)
+
+
 class Vocabulary:
     """Entities by row number."""
 
@@ -30,8 +34,7 @@ class Vocabulary:
 
     @classmethod
     def of(cls, entities: Sequence[Entity]) -> "Vocabulary":
-        columns = [[getattr(entity, name) for entity in entities] for name in _SCHEMA.names]
-        return cls(pa.table(columns, _SCHEMA))
+        return cls(_table(entities))
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
@@ -45,10 +48,6 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self._ids)
 
-    def __iter__(self) -> Iterator[Entity]:
-        for batch in self.table.to_batches(10_000):
-            yield from (Entity(**row) for row in batch.to_pylist(maps_as_pydicts="strict"))
-
     @property
     def names(self) -> pa.StringArray:
         """All names, entity after entity."""
@@ -58,6 +57,14 @@ class Vocabulary:
     def name_bounds(self) -> Ints:
         """Where each entity's names start in `names`, and the total."""
         return np.asarray(self._names.offsets)
+
+    @property
+    def identified(self) -> Mask:
+        """Whether each entity has an id. One from a plain list of names can be matched but not linked to."""
+        return np.asarray(self._ids.is_valid())
+
+    def extended(self, entities: Sequence[Entity]) -> "Vocabulary":
+        return Vocabulary(pa.concat_tables([self.table, _table(entities)]).combine_chunks())
 
     def ids(self, rows: Ints) -> list[str | None]:
         return list(self._ids.take(rows).to_pylist())

@@ -1,17 +1,17 @@
 """Runs training tasks with Ray Train, as many at a time as the hardware allows."""
 
 import logging
-import queue
 import threading
 import uuid
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.settings import Resources
 from jobs.runtime.hardware import Allotment, allot
-from jobs.runtime.progress import bar
+from jobs.runtime.progress import watch
 
 if TYPE_CHECKING:
     from ditrain.training import Trainer
@@ -30,37 +30,23 @@ def fit_all(label: str, tasks: Mapping[str, Task], workers: int, resources: Reso
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
     pending = [folder for folder in tasks if not storage.exists(f"{folder}/{_RESULT}")]
     room = threading.Semaphore(max(1, allotment.slots // workers))
-    outcomes: queue.Queue[BaseException | None] = queue.Queue()
 
     def run(folder: str) -> None:
         with room:
-            try:
-                _fit(tasks[folder], folder, workers, allotment, backend)
-                outcomes.put(None)
-            except BaseException as error:
-                outcomes.put(error)
+            _fit(tasks[folder], folder, workers, allotment, backend)
 
-    for folder in pending:
-        # Daemons, so that Ctrl-C or one failure ends the run without waiting for the other folds.
-        threading.Thread(target=run, args=(folder,), daemon=True).start()
-    _watch(label, list(tasks), len(pending), outcomes)
+    watch(label, "steps", [partial(run, folder) for folder in pending], partial(_steps, list(tasks)))
     return [storage.read_json(f"{folder}/{_RESULT}") for folder in tasks]
 
 
-def _watch(label: str, folders: list[str], running: int, outcomes: "queue.Queue[BaseException | None]") -> None:
+def _steps(folders: list[str]) -> tuple[float, float]:
+    """The steps done, and the total if the tasks that have not started are like those that have."""
     from ditrain.training import PROGRESS
 
-    with bar(label, "steps") as update:
-        while running:
-            try:
-                if error := outcomes.get(timeout=1):
-                    raise error
-                running -= 1
-            except queue.Empty:
-                paths = (f"{folder}/{PROGRESS}" for folder in folders)
-                states = [storage.read_json(path) for path in paths if storage.exists(path)]
-                total = sum(state["steps"] for state in states) * len(folders) / max(1, len(states))
-                update(sum(state["step"] for state in states), total or None)
+    paths = (f"{folder}/{PROGRESS}" for folder in folders)
+    states = [storage.read_json(path) for path in paths if storage.exists(path)]
+    total = sum(state["steps"] for state in states) * len(folders) / max(1, len(states))
+    return sum(state["step"] for state in states), total
 
 
 def _fit(task: Task, folder: str, workers: int, allotment: Allotment, backend: object) -> None:
@@ -98,4 +84,4 @@ def _work(task: Task, folder: str, allotment: Allotment) -> None:
         return
     if trainer.rank == 0:
         storage.write_json(f"{folder}/{_RESULT}", summary)
-        trainer.discard_checkpoint()
+        trainer.discard_checkpoints()

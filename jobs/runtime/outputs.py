@@ -16,7 +16,7 @@ _MARK = "_ditrain"
 
 
 @contextmanager
-def claimed(folder: str, kind: str) -> Iterator[None]:
+def claimed(folder: str, kind: str) -> Iterator[str]:
     """Holds a folder that is new, empty, or made by the same kind of command."""
     mark = f"{folder}/{_MARK}.{kind}"
     if storage.exists(folder) and not storage.exists(mark):
@@ -25,7 +25,7 @@ def claimed(folder: str, kind: str) -> Iterator[None]:
             raise InputError(f"{folder} exists and is not a {kind} that ditrain made. Give --out a new folder.")
     if storage.is_remote(folder):
         storage.write_json(mark, kind)
-        yield
+        yield folder
         return
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(mark).touch()
@@ -35,7 +35,7 @@ def claimed(folder: str, kind: str) -> Iterator[None]:
     except Timeout:
         raise InputError(f"Another ditrain is writing to {folder}. Wait for it, or give another --out.") from None
     try:
-        yield
+        yield folder
     finally:
         lock.release()
 

@@ -70,9 +70,7 @@ def _with_ray(actor: Actor[T], shards: Sequence[T], resources: Resources, gpu: b
     context.execution_no_progress_timeout_s = 48 * 3600  # one file, or one node's launch, can take hours
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     most = min(allotment.slots, len(shards))
-    pool = ray.data.ActorPoolStrategy(
-        min_size=1, initial_size=most, max_size=most, max_tasks_in_flight_per_actor=1
-    )
+    pool = ray.data.ActorPoolStrategy(min_size=1, initial_size=most, max_size=most, max_tasks_in_flight_per_actor=1)
     rows = ray.data.from_items([{"shard": pickle.dumps(shard)} for shard in shards], override_num_blocks=len(shards))
     done = rows.map(
         _Worker,

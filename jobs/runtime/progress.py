@@ -1,14 +1,16 @@
 """Progress on standard error: bars in a terminal, plain lines in a log."""
 
+import queue
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
-Update = Callable[[float, float | None], None]
+Update = Callable[[float, float], None]
 _LINE_SECONDS = 30
 
 
@@ -33,12 +35,12 @@ def bar(label: str, unit: str = "", total: float | None = None) -> Iterator[Upda
     task = display.add_task(label, total=total, count="")
     line_at = time.monotonic() + _LINE_SECONDS
 
-    def update(done: float, total: float | None) -> None:
+    def update(done: float, total: float) -> None:
         nonlocal line_at
         state = display.tasks[0]
         rate = f", {state.speed:,.3g}/s" if state.speed else ""
-        count = f"{done:,.0f} of {total:,.0f} {unit}{rate}" if total else "waiting for workers"
-        display.update(task, completed=done, total=total, count=count)
+        count = f"{done:,.0f} of {total:,.0f} {unit}{rate}" if total else "starting"
+        display.update(task, completed=done, total=total or None, count=count)
         if not console.is_terminal and time.monotonic() >= line_at:
             left = f", {duration(state.time_remaining)} left" if state.time_remaining else ""
             console.print(f"  {label}: {count}{left}")
@@ -46,3 +48,28 @@ def bar(label: str, unit: str = "", total: float | None = None) -> Iterator[Upda
 
     with display:
         yield update
+
+
+def watch(
+    label: str, unit: str, jobs: Sequence[Callable[[], None]], measure: Callable[[], tuple[float, float]]
+) -> None:
+    """Runs blocking jobs side by side, and shows what `measure` says is done, and of how much."""
+    outcomes: queue.Queue[BaseException | None] = queue.Queue()
+
+    def run(job: Callable[[], None]) -> None:
+        try:
+            job()
+            outcomes.put(None)
+        except BaseException as error:
+            outcomes.put(error)
+
+    for job in jobs:
+        # Daemons, so that Ctrl-C or one failure ends the run without waiting for the other jobs.
+        threading.Thread(target=run, args=(job,), daemon=True).start()
+    with bar(label, unit) as update:
+        for _ in jobs:
+            while outcomes.empty():
+                update(*measure())
+                time.sleep(0.5)
+            if error := outcomes.get():
+                raise error

@@ -1,7 +1,7 @@
 """A stage is a function from inputs and settings to a folder, named by a hash of both."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ditrain import __version__, storage
 from ditrain.formats.reading import fingerprint
-from ditrain.settings import FromFiles, GoldSettings, Recipe
+from ditrain.settings import FLAIR, FromFiles, GoldSettings, Recipe
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 
@@ -31,6 +31,12 @@ def key_of(*inputs: object) -> str:
 
 def files_key(paths: list[str]) -> list[str]:
     return [fingerprint(file) for file in storage.expand(paths)]
+
+
+def models_key(*names: str | None) -> list[object]:
+    """A model on the hub counts by its name, and one on disk by its files."""
+    paths = [(name or "").removeprefix(FLAIR) for name in names]
+    return [files_key([path]) if "/" in path and storage.exists(path) else path for path in paths]
 
 
 def _described(value: object) -> object:
@@ -54,7 +60,7 @@ class Run:
     """How long each stage took when it ran."""
     steps: dict[object, Any] = field(default_factory=dict)
 
-    def stage(self, name: str, inputs: list[object], work: Callable[[str], Mapping[str, object]]) -> Stage:
+    def stage(self, name: str, inputs: Sequence[object], work: Callable[[str], Mapping[str, object]]) -> Stage:
         """Runs `work` on the stage's folder, unless it has finished there. It returns a summary."""
         key = key_of(name, inputs)
         folder = self.folder_for(name, key)
@@ -73,9 +79,7 @@ class Run:
 
     def finished(self, name: str, stage: Stage, seconds: float, *, cached: bool) -> Stage:
         self.seconds[name] = seconds
-        facts = ", ".join(
-            f"{what} {value:,}" for what, value in stage.summary.items() if isinstance(value, int | float)
-        )
+        facts = ", ".join(f"{what} {value:,}" for what, value in stage.summary.items() if type(value) in (int, float))
         console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
         return stage
 

@@ -1,0 +1,17 @@
+"""Fills the cache of frozen features."""
+
+from ditrain import storage
+from ditrain.devices import choose_device
+from ditrain.embeddings.stack import Stack
+from ditrain.tagging.examples import Examples
+from ditrain.tagging.features import cache_file, write_features
+
+
+class FeatureActor:
+    def __init__(self, examples: str, embeddings: str, cache: str, device: str) -> None:
+        self._shards = Examples.load(storage.local(examples)).shards
+        self._embeddings = Stack.load(storage.local(embeddings), choose_device(device))
+        self._cache = cache
+
+    def __call__(self, number: int) -> None:
+        write_features(self._embeddings(self._shards[number].sentences()), cache_file(self._cache, number))

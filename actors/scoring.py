@@ -1,0 +1,39 @@
+"""Scores a model on sets of gold documents."""
+
+from dataclasses import dataclass
+
+from ditrain import storage
+from ditrain.documents import batched
+from ditrain.evaluation.gold import read_gold
+from ditrain.evaluation.scores import score
+from ditrain.matching.matcher import Matcher
+from ditrain.settings import GoldSettings
+
+GIVEN_MENTIONS = "linker on gold mentions"
+
+
+@dataclass(frozen=True)
+class Scoring:
+    split: GoldSettings
+    path: str
+
+
+class ScoreActor:
+    def __init__(self, model: str, matcher: str | None, device: str) -> None:
+        from ditrain.model import Model  # a driver that only names this class need not import torch
+
+        loaded = Model.load(model, device)
+        self._systems = {"dictionary": Matcher(storage.local(matcher)).__call__} if matcher else {}
+        self._systems["model"] = loaded.annotate_batch
+        if loaded.record["links"]:
+            self._systems[GIVEN_MENTIONS] = loaded.link_batch
+
+    def __call__(self, job: Scoring) -> None:
+        gold, reports = read_gold(job.split), {}
+        has_ids = any(mention.concept_id for document in gold for mention in document.mentions)
+        for name, annotate in self._systems.items():
+            if name == GIVEN_MENTIONS and not has_ids:
+                continue
+            counts = score(gold, (done for batch in batched(gold) for done in annotate(batch)), job.split.type)
+            reports[name] = {m: c.report() for m, c in counts.items() if name != GIVEN_MENTIONS or m == "linked"}
+        storage.write_json(job.path, reports)

@@ -1,0 +1,1 @@
+"""Links mentions to concepts. Scores are columns over (mention, candidate) pairs; a combiner chooses, or says NIL."""

@@ -1,0 +1,54 @@
+"""Turns a mention's columns of scores into one concept, or NIL."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_model, save_model
+from torch import Tensor, nn
+
+from ditrain.arrays import Floats, Ints
+from ditrain.artifacts import read_config, write_config
+from ditrain.linking.scoring import NIL, Scores
+
+_PAPER_COLUMNS = ("string", "classifier", "definition")
+
+
+class Combiner(nn.Module):
+    """With `hidden` 0, the paper's maximum. Otherwise a softmax over the candidates and "none of them"."""
+
+    def __init__(self, columns: list[str], hidden: int, threshold: float) -> None:
+        super().__init__()
+        self.columns, self.hidden, self.threshold = columns, hidden, threshold
+        # Each candidate is seen beside the best value that any of its rivals has in each column.
+        layers = [nn.Linear(2 * len(columns), hidden), nn.GELU(), nn.Linear(hidden, 1)] if hidden else []
+        self.layers = nn.Sequential(*layers)
+
+    def forward(self, scores: Scores) -> Tensor:
+        """Logits for each candidate, and in the last place for none of them."""
+        values = torch.from_numpy(np.array(scores.values))
+        logits = self.layers(torch.cat([values, values.amax(1, keepdim=True).expand_as(values)], 2))[..., 0]
+        return nn.functional.pad(logits.float().masked_fill(torch.from_numpy(scores.candidates == NIL), -1e4), (0, 1))
+
+    @torch.no_grad()
+    def chances(self, scores: Scores) -> Floats:
+        if self.hidden:
+            return self(scores).softmax(1)[:, :-1].numpy()  # type: ignore[no-any-return]
+        return np.max([scores.values[..., n] for n, name in enumerate(self.columns) if name in _PAPER_COLUMNS], 0)  # type: ignore[no-any-return]
+
+    def choose(self, scores: Scores) -> tuple[Ints, Floats]:
+        """Each mention's concept and its score. For NIL, the score is one less that of the best candidate."""
+        chances = self.chances(scores)
+        best, top = chances.argmax(1), chances.max(1)
+        concepts = np.where(top >= self.threshold, scores.candidates[np.arange(len(best)), best], NIL)
+        return concepts, np.where(concepts == NIL, 1 - top, top).clip(0, 1)
+
+    def save(self, folder: Path) -> None:
+        write_config(folder, "combiner", columns=self.columns, hidden=self.hidden, threshold=self.threshold)
+        save_model(self, str(folder / "weights.safetensors"))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Combiner":
+        combiner = cls(**read_config(folder, "combiner"))
+        load_model(combiner, folder / "weights.safetensors")
+        return combiner.eval()

@@ -1,0 +1,91 @@
+"""A linker that also learns from gold mentions: their wordings, their contexts, and concepts the vocabulary lacks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ditrain.arrays import Ints, Mask, owners
+from ditrain.documents import UNTYPED, Document, batched
+from ditrain.errors import InputError
+from ditrain.linking.context import fit_context
+from ditrain.linking.definitions import DefinitionVectors
+from ditrain.linking.identifiers import Rows, bare, split_ids
+from ditrain.linking.memory import Memory
+from ditrain.linking.practice import UNLISTED, Practice
+from ditrain.linking.queries import Queries
+from ditrain.linking.scoring import NIL, Scorer, Scores
+from ditrain.settings import LinkerSettings
+from ditrain.training import Trainer
+from ditrain.vocabulary.entity import Entity
+from ditrain.vocabulary.store import Vocabulary
+
+if TYPE_CHECKING:
+    from ditrain.embeddings.encoder import Encoder
+
+
+def learn_from_gold(
+    plain: Scorer,
+    train: Sequence[Document],
+    dev: Sequence[Document],
+    encoder: "Encoder | None",
+    definitions: Mapping[str, Mapping[int, str]],
+    settings: LinkerSettings,
+    trainer: Trainer,
+) -> tuple[Scorer, Practice, Practice]:
+    """The scorer, and what the combiner trains and is tuned on.
+
+    A scorer is too sure of its own training mentions, so each of those is scored by one that did not see it.
+    """
+    vocabulary, rows = _extended(plain.vocabulary, train)
+    vectors = DefinitionVectors.encode(definitions, len(vocabulary), encoder) if encoder else None
+    plain = replace(plain, vocabulary=vocabulary)
+    (queries, answers), (dev_queries, dev_answers) = (_examples(part, rows, encoder) for part in (train, dev))
+    folds = owners([len(document.mentions) for document in train]) % settings.folds
+    if len(np.unique(folds[answers >= 0])) < 2:
+        raise InputError("Too few of the gold.train documents have concept ids. The linker needs several that do.")
+    candidates = plain(queries).candidates if vectors else None
+
+    def fitted(chosen: Mask, part: str) -> Scorer:
+        chosen = chosen & (answers >= 0)
+        scorer = replace(plain, memory=Memory.of(queries[chosen], answers[chosen]))
+        if vectors is None or candidates is None:
+            return scorer
+        examples = queries.vectors[chosen], answers[chosen], candidates[chosen]
+        context = fit_context(*examples, vectors, settings, replace(trainer, part=part))
+        return replace(scorer, context=context, definitions=vectors)
+
+    doubted = _with_doubtful_types(queries, settings.seed)
+    parts = [fitted(folds != fold, f"fold-{fold}")(doubted[folds == fold]) for fold in np.unique(folds)]
+    practice = Practice(Scores.joined(parts), answers[np.argsort(folds, kind="stable")])
+    scorer = fitted(np.ones(len(answers), bool), "all")
+    return scorer, practice, Practice(scorer(dev_queries), dev_answers)
+
+
+def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> tuple[Vocabulary, Rows]:
+    """Adds the gold concepts that the vocabulary lacks, with ids written as the vocabulary's are."""
+    ids = vocabulary.ids(np.arange(len(vocabulary)))
+    rows, prefixed, added = Rows(ids), any(":" in known for known in ids if known), list[Entity]()
+    for mention in (mention for document in documents for mention in document.mentions):
+        if len(given := split_ids(mention.concept_id)) == 1 and rows.find(given[0]) is None:
+            rows.add(given[0], len(vocabulary) + len(added))
+            added.append(Entity(given[0] if prefixed else bare(given[0]), [mention.text], [UNTYPED]))
+    return vocabulary.extended(added), rows
+
+
+def _examples(documents: Sequence[Document], rows: Rows, encoder: "Encoder | None") -> tuple[Queries, Ints]:
+    def answer(concept_id: str | None) -> int:
+        found = [rows.find(one) for one in split_ids(concept_id)]
+        return NIL if not found else next((row for row in found if row is not None), UNLISTED)
+
+    queries = Queries.joined([Queries.of_documents(batch, encoder) for batch in batched(documents)])
+    return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])
+
+
+def _with_doubtful_types(queries: Queries, seed: int) -> Queries:
+    """In use, a mention's type is a tagger's guess, or is missing."""
+    random = np.random.default_rng(seed)
+    luck = random.random(len(queries))
+    types = np.where(luck < 0.1, random.permutation(queries.types), queries.types)
+    return replace(queries, types=np.where(luck > 0.8, UNTYPED, types))

@@ -1,0 +1,46 @@
+"""A linker that needs no labels: it practises on the vocabulary's own names."""
+
+import numpy as np
+
+from ditrain.arrays import Ints, owners
+from ditrain.linking.index import Hits, NameIndex
+from ditrain.linking.practice import Practice
+from ditrain.linking.queries import Queries
+from ditrain.linking.scoring import NIL, Scorer
+from ditrain.text.keys import keys_of
+from ditrain.vocabulary.store import Vocabulary
+
+_LISTED, _NEW_CONCEPT = 0, 2  # between them: a new name of a listed concept
+
+
+def _linkable_names(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
+    """The number and the concept of each name whose entity has an id."""
+    concepts = owners(np.diff(vocabulary.name_bounds))
+    numbers = np.flatnonzero(vocabulary.identified[concepts])
+    return numbers, concepts[numbers]
+
+
+def index_names(vocabulary: Vocabulary) -> NameIndex:
+    """A preferred name weighs 1 and a synonym 0."""
+    numbers, concepts = _linkable_names(vocabulary)
+    preferred = (numbers == vocabulary.name_bounds[concepts]).astype(np.float32)
+    return NameIndex.build(keys_of(vocabulary.names.take(numbers).to_pylist()), concepts, preferred)
+
+
+def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:
+    """Looks up names as they are, with that name hidden, and with its whole concept hidden.
+
+    The second teaches which likeness is enough. The third, whose answer is NIL, teaches which is not.
+    """
+    vocabulary, random = scorer.vocabulary, np.random.default_rng(seed)
+    numbers, concepts = _linkable_names(vocabulary)
+    chosen, cases = random.integers(len(numbers), size=count), random.integers(3, size=count)
+    concepts = concepts[chosen]
+    queries = Queries.of_names(vocabulary.names.take(numbers[chosen]).to_pylist(), vocabulary.types(concepts))
+
+    def hide(hits: Hits, first: int) -> Hits:
+        case, own = cases[first + hits.queries], hits.concepts == concepts[first + hits.queries]
+        return hits[~(((case != _LISTED) & hits.exact) | ((case == _NEW_CONCEPT) & own))]
+
+    scores = scorer(queries, hide)
+    return Practice(scores, np.where((scores.candidates == concepts[:, None]).any(1), concepts, NIL))

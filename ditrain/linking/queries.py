@@ -1,0 +1,53 @@
+"""Mentions as the linker sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ditrain.arrays import Floats, Ints, Mask
+from ditrain.documents import Document
+from ditrain.text.abbreviations import expansions
+from ditrain.text.keys import keys_of
+from ditrain.text.sentences import Sentences
+
+if TYPE_CHECKING:
+    from ditrain.embeddings.encoder import Encoder
+
+
+@dataclass(frozen=True)
+class Queries:
+    keys: NDArray[np.object_]
+    """Of the long form, where the mention is an abbreviation that its document defines."""
+    types: NDArray[np.object_]
+    vectors: Floats
+    """The mention in its sentence. No columns without an encoder."""
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, rows: Ints | Mask | slice) -> "Queries":
+        return Queries(self.keys[rows], self.types[rows], self.vectors[rows])
+
+    @classmethod
+    def of_names(cls, names: Sequence[str], types: Sequence[str]) -> "Queries":
+        return cls(np.array(keys_of(names), object), np.array(types, object), np.zeros((len(names), 0), np.float32))
+
+    @classmethod
+    def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None") -> "Queries":
+        """One query for each mention, in order."""
+        sentences = Sentences.split(documents)
+        names = []
+        for document, spans in zip(documents, sentences.spans(), strict=True):
+            long_forms = expansions(replace(document, sentences=spans)) if document.mentions else {}
+            names += [long_forms.get(mention.text, mention.text) for mention in document.mentions]
+        queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
+        if encoder is None:
+            return queries
+        return replace(queries, vectors=encoder.spans(sentences, *sentences.tokens.positions(documents)).cpu().numpy())
+
+    @classmethod
+    def joined(cls, parts: Sequence["Queries"]) -> "Queries":
+        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "types", "vectors")))

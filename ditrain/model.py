@@ -1,0 +1,69 @@
+"""A trained tagger and linker, as users hold them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import overload
+
+from ditrain import storage
+from ditrain.artifacts import read_config
+from ditrain.devices import choose_device
+from ditrain.documents import MAX_CHARACTERS, Document, batched
+from ditrain.errors import InputError
+from ditrain.linking.linker import Linker
+from ditrain.tagging.tagger import Tagger
+
+
+class Model:
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.record = read_config(folder, "model")
+        """How the model was made: its recipe, and each stage's summary."""
+        self._folder, self._device = folder, choose_device(device)
+        self._tagger = Tagger.load(folder, self._device)
+        self._linker = Linker(folder / "linker", self._device) if self.record["links"] else None
+
+    @classmethod
+    def load(cls, folder: str, device: str = "auto") -> "Model":
+        return cls(storage.local(storage.absolute(folder)), device)
+
+    @overload
+    def annotate(self, texts: str | Document) -> Document: ...  # type: ignore[overload-overlap]
+    @overload
+    def annotate(self, texts: Iterable[str | Document]) -> Iterator[Document]: ...
+    def annotate(self, texts: str | Document | Iterable[str | Document]) -> Document | Iterator[Document]:
+        """Finds and links the mentions in one text, or lazily in each of many, which is much faster."""
+        return _apply(self.annotate_batch, texts)
+
+    @overload
+    def link(self, documents: Document) -> Document: ...
+    @overload
+    def link(self, documents: Iterable[Document]) -> Iterator[Document]: ...
+    def link(self, documents: Document | Iterable[Document]) -> Document | Iterator[Document]:
+        """Links the mentions that the documents already have."""
+        return _apply(self.link_batch, documents)
+
+    def annotate_batch(self, documents: Sequence[Document]) -> list[Document]:
+        tagged = self._tagger(documents)
+        return self._linker(tagged) if self._linker else tagged
+
+    def link_batch(self, documents: Sequence[Document]) -> list[Document]:
+        if not self._linker:
+            raise InputError(f"{self._folder} cannot link: its vocabulary had no ids. Train it with an id column.")
+        return self._linker(documents)
+
+
+def _apply(
+    work: Callable[[Sequence[Document]], list[Document]], given: str | Document | Iterable[str | Document]
+) -> Document | Iterator[Document]:
+    if isinstance(given, str | Document):
+        return work([_document(0, given)])[0]
+    documents = (_document(number, item) for number, item in enumerate(given))
+    return (document for batch in batched(documents) for document in work(batch))
+
+
+def _document(number: int, item: str | Document) -> Document:
+    if not isinstance(item, str | Document):
+        raise InputError(f"Text {number} is a {type(item).__name__}. Give a str or a Document.")
+    document = Document(str(number), item) if isinstance(item, str) else item
+    if len(document.text) > MAX_CHARACTERS:
+        raise InputError(f"Document {document.id} is over the limit of {MAX_CHARACTERS:,} characters. Split it.")
+    return document

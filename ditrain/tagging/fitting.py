@@ -1,0 +1,48 @@
+"""Trains a tagger on a training set, or on all of it but one fold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ditrain import storage
+from ditrain.arrays import Mask, length_batches
+from ditrain.errors import InputError
+from ditrain.settings import TrainSettings
+from ditrain.tagging.examples import TrainingSet
+from ditrain.tagging.features import FeaturedExamples
+from ditrain.tagging.network import Network
+from ditrain.training import Trainer, pick
+
+
+def fit_network(data: FeaturedExamples, chosen: Sequence[Mask], settings: TrainSettings, trainer: Trainer) -> Network:
+    """`chosen` says for each shard which of its sentences to train on."""
+    batches = [
+        (number, rows)
+        for number, (shard, mask) in enumerate(zip(data.shards, chosen, strict=True))
+        for rows in length_batches(np.diff(shard.bounds), settings.batch_tokens, np.flatnonzero(mask))
+    ]
+    if not batches:
+        raise InputError("No sentences are left to train on. Add documents, or set denoise=null.")
+    torch.manual_seed(settings.seed)
+    width = data.batch(*batches[0])[0].shape[1]
+    network = Network(data.types, width, settings.hidden, settings.dropout)
+
+    def loss_of(place: int) -> Tensor:
+        number, rows = batches[pick(place, len(batches), settings.seed)]
+        features, lengths, tokens = data.batch(number, rows)
+        return network.loss(features, lengths, data.shards[number].labels[tokens])
+
+    total = max(round(settings.epochs * len(batches)), settings.min_batches)
+    trainer.fit(network, loss_of, total, learning_rate=settings.learning_rate, seed=settings.seed)
+    return network
+
+
+def train_tagger(source: TrainingSet, settings: TrainSettings, trainer: Trainer) -> dict[str, int]:
+    data = FeaturedExamples(source, trainer.device)
+    network = fit_network(data, [shard.kept for shard in data.shards], settings, trainer)
+    if trainer.rank == 0:
+        with storage.new_files(f"{trainer.folder}/tagger") as draft:
+            network.save(draft)
+    return {"types": len(data.types)}

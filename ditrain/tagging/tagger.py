@@ -1,0 +1,67 @@
+"""Finds mentions in raw documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, repeat
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ditrain.arrays import Floats, Ints, bounds_of, ranges
+from ditrain.documents import Document
+from ditrain.embeddings.stack import Stack
+from ditrain.tagging.labels import decode
+from ditrain.tagging.network import Network
+from ditrain.text.abbreviations import carry_abbreviations
+from ditrain.text.sentences import Sentences
+
+_TOKENS_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True)
+class Tagger:
+    embeddings: Stack
+    network: Network
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device) -> "Tagger":
+        return cls(Stack.load(folder / "embeddings", device), Network.load(folder / "tagger").to(device))
+
+    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+        """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
+        sentences = Sentences.split(documents)
+        return with_mentions(documents, sentences, self.network.types, *self._predict(sentences))
+
+    def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
+        """A part at a time, so that a very long document's features need not fit in memory."""
+        texts, bounds = sentences.texts(), sentences.bounds
+        labels, certainty = np.zeros(bounds[-1], np.int64), np.zeros(bounds[-1], np.float32)
+        cuts = np.unique(np.searchsorted(bounds, [*range(0, bounds[-1], _TOKENS_AT_ONCE), bounds[-1]]))
+        for first, last in pairwise(cuts):
+            part, inside = Sentences.of(texts[first:last]), slice(bounds[first], bounds[last])
+            labels[inside], certainty[inside] = self.network.predict(self.embeddings(part), np.diff(part.bounds))
+        return labels, certainty
+
+
+def with_mentions(
+    documents: Sequence[Document], sentences: Sentences, types: list[str], labels: Ints, certainty: Floats
+) -> list[Document]:
+    """A mention's score is that of its least certain token."""
+    tokens = sentences.tokens
+    first, last, kinds = decode(labels)
+    scores = np.minimum.reduceat(certainty[ranges(first, last)], bounds_of(last - first)[:-1])
+    found = tokens.mentions(
+        tokens.starts[first],
+        tokens.ends[last - 1],
+        (types[kind] for kind in kinds),
+        repeat(None),
+        scores.astype(float).round(4).tolist(),
+    )
+    tagged = [
+        replace(document, mentions=mentions, sentences=spans)
+        for document, mentions, spans in zip(documents, found, sentences.spans(), strict=True)
+    ]
+    for document in tagged:
+        document.mentions = carry_abbreviations(document)
+    return tagged

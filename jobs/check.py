@@ -1,0 +1,54 @@
+"""Finds what can be found wrong with a recipe before any heavy work starts."""
+
+from ditrain import storage
+from ditrain.definitions.pairs import training_pairs
+from ditrain.evaluation.gold import read_gold
+from ditrain.formats.reading import read_file, reader_for
+from ditrain.hub import model_folder
+from ditrain.linking.identifiers import split_ids
+from ditrain.settings import CHARACTERS, FLAIR
+from ditrain.vocabulary.store import Vocabulary
+from jobs.match import vocabulary
+from jobs.runtime import hardware
+from jobs.runtime.progress import bar
+from jobs.runtime.stages import Run, Stage, files_key, models_key, step
+
+_READ_WHOLE_BYTES = 200 << 20
+
+
+@step
+def check(run: Run) -> Stage:
+    recipe, splits = run.recipe, run.recipe.gold_sets
+    models = [name for name in recipe.train.embeddings if name != CHARACTERS and not name.startswith(FLAIR)]
+    models += filter(None, [recipe.linker.encoder, recipe.define.model if recipe.define else None])
+    sections = {"pretrain": recipe.pretrain, "train": recipe.train, "define": recipe.define}
+    workers = {name: section.workers for name, section in sections.items() if section and section.workers > 1}
+
+    def work(_: str) -> dict[str, object]:
+        if recipe.resources.gpus:
+            hardware.capacity(recipe.resources)
+        for name, count in workers.items():
+            hardware.check_workers(recipe.resources, name, count)
+        with bar("checking inputs"):
+            _check_documents(storage.expand(recipe.corpus), storage.expand(recipe.to_annotate))
+            linked = [any(split_ids(m.concept_id) for d in read_gold(s) for m in d.mentions) for s in splits]
+        if recipe.define:
+            training_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), *recipe.define.sources)
+        for name in models:
+            with bar(f"fetching {name}"):
+                model_folder(name)
+        return {"gold links": bool(recipe.gold) and all(linked[-2:])}
+
+    texts = files_key(recipe.corpus), files_key(recipe.to_annotate)
+    inputs = [texts, splits, recipe.vocabulary, models_key(*models), recipe.define, workers, recipe.resources]
+    return run.stage("check", inputs, work)
+
+
+def _check_documents(corpus: list[str], to_annotate: list[str]) -> None:
+    """`match` reads the corpus first of all. Files that only the last stage reads are read now, within reason."""
+    for file in corpus + to_annotate:
+        reader_for(file)
+    late = sorted(set(to_annotate) - set(corpus))
+    if sum(storage.info(file).size for file in late) <= _READ_WHOLE_BYTES:
+        for file in late:
+            sum(1 for _ in read_file(file))

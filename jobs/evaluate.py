@@ -1,0 +1,34 @@
+"""`evaluate`: scores the model on gold documents, beside the dictionary that it learnt from."""
+
+from functools import partial
+
+from actors.scoring import ScoreActor, Scoring
+from ditrain import storage
+from jobs.annotate import model
+from jobs.match import matcher
+from jobs.reporting import Report
+from jobs.runtime.pool import run_pool
+from jobs.runtime.stages import Run, key_of, step
+
+
+@step
+def evaluate(run: Run) -> dict[str, dict[str, Report]]:
+    """Reports by gold set and system. They are also written to `scores.json`."""
+    splits, trained = run.recipe.evaluate, model(run)
+    dictionary = None if run.recipe.tagger_gold or not splits else matcher(run)
+    # Each set has a file of its own, so adding one does not score the others again.
+    jobs = {
+        name: Scoring(split, f"{run.folder}/stages/scores/{key_of(trained.key, dictionary, split)}.json")
+        for name, split in splits.items()
+    }
+
+    def work(_: str) -> dict[str, int]:
+        actor = partial(ScoreActor, f"{run.folder}/model", dictionary.folder if dictionary else None)
+        pending = [job for job in jobs.values() if not storage.exists(job.path)]
+        run_pool("evaluate", actor, pending, run.recipe.resources, gpu=True)
+        return {"gold sets": len(jobs)}
+
+    run.stage("evaluate", [trained.key, dictionary, splits], work)
+    scores = {name: storage.read_json(job.path) for name, job in jobs.items()}
+    storage.write_json(f"{run.folder}/scores.json", scores)
+    return scores

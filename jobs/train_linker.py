@@ -1,0 +1,36 @@
+"""`train-linker`: the name index, the classifier and the definition scorer, and their scores on train and dev."""
+
+from functools import partial
+
+from ditrain import storage
+from ditrain.vocabulary.store import Vocabulary
+from jobs.check import check
+from jobs.define import define
+from jobs.match import vocabulary
+from jobs.runtime.fitting import fit_all
+from jobs.runtime.stages import Run, Stage, models_key, step
+
+
+@step
+def train_linker(run: Run) -> Stage | None:
+    """None when the vocabulary has no ids to link to."""
+    entities, settings = vocabulary(run), run.recipe.linker
+    if not Vocabulary.load(storage.local(entities.folder)).identified.any():
+        return None
+    gold = run.recipe.gold if check(run).summary["gold links"] else None
+    generated = define(run) if gold and settings.encoder else None
+
+    def work(folder: str) -> dict[str, float]:
+        from ditrain.linking.fitting import train_scorer
+
+        task = partial(train_scorer, entities.folder, generated.folder if generated else None, gold, settings)
+        return fit_all("train-linker", {folder: task}, 1, run.recipe.resources)[0]
+
+    inputs = [
+        entities,
+        generated,
+        gold,
+        models_key(settings.encoder),
+        settings.model_dump(exclude={"encoder"}),
+    ]
+    return run.stage("train-linker", inputs, work)
