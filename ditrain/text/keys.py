@@ -4,13 +4,15 @@
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from ditrain.arrays import Ints
 from ditrain.text.characters import FOLDED, SPELLINGS
 from ditrain.text.tokens import Tokens
+
+_PLACEHOLDER = b"\xff"
 
 
 class KeyStream:
@@ -19,14 +21,14 @@ class KeyStream:
     def __init__(self, tokens: Tokens) -> None:
         folded = FOLDED.take(tokens.codes)
         opens = tokens.opens & (folded != 0)
-        cells = np.empty((len(folded), 2), np.uint16)
+        cells = np.empty((len(folded), 2), np.uint8)
         cells[:, 0] = opens.view(np.uint8) * np.uint8(ord(" "))
         cells[:, 1] = folded
-        data = cells.tobytes().decode("utf-16-le", "replace").encode().translate(None, b"\0")
-        for code in np.unique(folded[folded > 127]).tolist():
-            if spelling := SPELLINGS.get(chr(code)):
-                data = data.replace(chr(code).encode(), spelling.encode())
-        self.data = data + b" "
+        rare = np.flatnonzero(folded > 127)
+        cells[rare, 1] = _PLACEHOLDER[0]
+        pieces = cells.tobytes().translate(None, b"\0").split(_PLACEHOLDER)
+        spelt = [SPELLINGS.get(character, character).encode(errors="replace") for character in map(chr, folded[rare])]
+        self.data = b"".join(chain.from_iterable(zip(pieces, [*spelt, b" "], strict=True)))
         self.spaces: Ints = np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord(" "))
         self.tokens: Ints = np.flatnonzero(opens[tokens.starts])
         """The number of the token that follows each space."""

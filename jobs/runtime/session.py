@@ -101,4 +101,13 @@ def _start_private() -> None:
 def _connect(**options: object) -> None:
     import ray
 
-    ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    # Ray's C++ layer logs a false alarm for each actor pool, and announces on start that it will not.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+    stderr = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)

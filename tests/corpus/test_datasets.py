@@ -1,0 +1,79 @@
+import os
+import random
+
+import pyarrow.parquet as pq
+import pytest
+
+from ditrain import InputError
+from ditrain.corpus.sampling import Corpus
+from ditrain.settings import Resources
+from jobs.runtime.datasets import Pass, build
+from tests.support import citation, medline
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """Builds one dataset again and again. Gives its rows, and the files that had to be read."""
+
+    def copy(files, key="key"):
+        read = []
+
+        def work(shard):
+            read.append(os.path.basename(shard.source))
+            shard.write(list)
+
+        copy.dataset = build(Pass("copy", key, lambda _: work, False), files, str(tmp_path / "out"), Resources(), 1e9)
+        table = pq.read_table(tmp_path / "out").to_pydict()
+        return sorted(zip(table["id"], table["text"], strict=True)), sorted(read)
+
+    return copy
+
+
+def test_updates_revise_delete_and_bring_back(write, copy):
+    base = write(
+        "1.xml", medline(citation(1, "old"), citation(2, "v2", version=2), citation(2, "v1"), citation(3, "x"))
+    )
+    update = write("2.xml", medline(citation(1, "new"), deleted=[3]))
+    later = write("3.xml", medline(citation(3, "back")))
+    assert copy([base]) == ([("1", "old"), ("2", "v2"), ("3", "x")], ["1.xml"])
+    assert copy([base, update]) == ([("1", "new"), ("2", "v2")], ["2.xml"])
+    assert copy([base, update, later]) == ([("1", "new"), ("2", "v2"), ("3", "back")], ["3.xml"])
+    assert copy([base, update, later])[1] == []
+    assert copy([base]) == ([("1", "old"), ("2", "v2"), ("3", "x")], ["1.xml"])
+
+
+def test_any_history_gives_what_a_replay_would(write, copy):
+    luck, files = random.Random(0), []
+    for number in range(8):
+        cited, deleted = luck.sample(range(1, 30), 10), luck.sample(range(1, 30), 3)
+        path = write(f"{number}.xml", medline(*(citation(n, number) for n in cited), deleted=deleted))
+        files.append((path, number, cited, deleted))
+    for _ in range(15):
+        chosen, live = luck.sample(files, luck.randint(1, 8)), {}
+        for _, number, cited, deleted in chosen:
+            live = {pmid: text for pmid, text in (live | dict.fromkeys(cited, number)).items() if pmid not in deleted}
+        assert copy([file[0] for file in chosen])[0] == sorted((str(pmid), str(n)) for pmid, n in live.items())
+
+
+def test_a_changed_file_or_setting_is_not_finished_work(write, copy):
+    files = [write("a/x.txt", "one"), write("b/x.txt", "two")]
+    copy(files)
+    write("a/x.txt", "uno")
+    assert copy(files) == ([("x", "two"), ("x", "uno")], ["x.txt"])
+    assert len(copy(files, "another key")[1]) == 2
+
+
+def test_one_bad_file_does_not_waste_the_rest(write, copy, tmp_path):
+    files = [write(f"{n}.xml", medline(citation(n, "t"))[: -9 if n == 2 else None]) for n in (1, 2, 3)]
+    with pytest.raises(InputError, match=r"2\.xml"):
+        copy(files)
+    assert not (tmp_path / "out/_manifest.json").exists()
+    write("2.xml", medline(citation(2, "t")))
+    assert copy(files) == ([("1", "t"), ("2", "t"), ("3", "t")], ["2.xml"])
+
+
+def test_a_sample_is_bounded_distinct_and_leaves_out_what_is_scored(write, copy):
+    small = write("small.jsonl", '{"id": "1", "text": "a"}\n{"id": "0", "text": "b"}')
+    copy([small, write("large.xml", medline(*(citation(n, "t") for n in range(1, 101))))])
+    sample = Corpus(copy.dataset.shards, frozenset({"26"})).sample(6)
+    assert [document.id for document in sample] == ["1", "0", "51", "76"]

@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+from ditrain import InputError
+from jobs.recipe import load_recipe
+
+
+def test_paths_are_relative_to_where_they_were_written(write, tmp_path):
+    path = write("project/r.yaml", "extends: chemicals\ncorpus: text.xml\nvocabulary: names.csv\n")
+    recipe = load_recipe(path, ["annotate=[a.xml,b.xml]", "train.epochs=3", "denoise=null"])
+    assert recipe.corpus == [str(tmp_path / "project/text.xml")]
+    assert recipe.vocabulary.files == [str(tmp_path / "project/names.csv")]
+    assert recipe.annotate == [os.path.abspath("a.xml"), os.path.abspath("b.xml")]
+    assert (recipe.vocabulary.label, recipe.train.epochs, recipe.denoise) == ("Chemical", 3, None)
+
+
+def test_names_are_never_read_as_numbers_or_booleans(write):
+    path = write("r.yaml", "\ufeffcorpus: a\r\nvocabulary: b\r\nmatch: {exclude: [NO, on, 010], abbreviations: no}\r\n")
+    settings = load_recipe(path).match
+    assert (settings.exclude, settings.abbreviations) == (["NO", "on", "010"], False)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["corpus=a"], "vocabulary is not set. Add vocabulary=PATH"),
+        (["vocabulary=a"], "Add corpus=PATH"),
+        (["corpus=a", "vocabulry=b"], r"Did you mean vocabulary\?"),
+        (["corpus=a", "vocabulary=b", "train.epoch=3"], r"Did you mean train.epochs\?"),
+        (["corpus=a", "vocabulary=b", "evaluate.x={files: c, typ: d}"], r"Did you mean evaluate.x.type\?"),
+        (["corpus=a", "vocabulary=b", "denoise.folds=1"], "denoise.folds is '1'.*2"),
+        (["corpus=a", "b.xml"], "Write key=value"),
+    ],
+)
+def test_mistakes_are_explained(overrides, message):
+    with pytest.raises(InputError, match=message):
+        load_recipe("chemicals", overrides)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("a: [", "not valid YAML"), ("", "no settings"), ("a: 1\na: 2", "line 2.*twice"), ("extends: r.yaml", "itself")],
+)
+def test_bad_files_are_explained(write, content, message):
+    with pytest.raises(InputError, match=message):
+        load_recipe(write("r.yaml", content))

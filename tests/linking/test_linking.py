@@ -1,0 +1,72 @@
+import random
+
+import numpy as np
+import pytest
+
+from ditrain.linking.combiner import Combiner
+from ditrain.linking.from_names import index_names
+from ditrain.linking.identifiers import Rows, split_ids
+from ditrain.linking.index import NameIndex
+from ditrain.linking.queries import Queries
+from ditrain.linking.scoring import NIL, Scorer, Scores
+from ditrain.vocabulary.entity import Entity
+from ditrain.vocabulary.store import Vocabulary
+
+
+@pytest.fixture(scope="module")
+def scorer():
+    entities = [
+        Entity("A", ["frost", "cold"]),
+        Entity("B", ["cold", "coryza"]),
+        Entity("C", ["chill", "cold"]),
+        Entity("D", ["ab"]),
+        Entity(None, ["no id"]),
+    ]
+    vocabulary = Vocabulary.of(entities)
+    return Scorer(vocabulary, index_names(vocabulary), 4)
+
+
+def queries(*names):
+    return Queries.of_names(names, ["Entity"] * len(names))
+
+
+def test_ties_go_to_the_preferred_name_and_then_the_earlier_entity(scorer):
+    assert scorer(queries("Cold")).candidates[0, :3].tolist() == [1, 0, 2]
+
+
+def test_the_string_score_is_the_cosine_of_1_to_4_grams(scorer):
+    scores = scorer(queries("abc"))
+    # " ab " and " abc " share the space twice over, a, b, " a", "ab" and " ab".
+    assert scores.values[0, 0, scores.columns.index("string")] == pytest.approx(9 / (12 * 16) ** 0.5)
+
+
+def test_nothing_alike_has_no_candidates(scorer):
+    assert (scorer(queries("zzz", "", "no id")).candidates == NIL).all()
+
+
+def test_scores_do_not_depend_on_the_batch_or_on_saving(scorer, tmp_path):
+    names = ["cold", "chilly", "coryzal frost", "cold", "x"]
+    scorer.save(tmp_path)
+    alone = Scores.joined([Scorer.load(tmp_path)(queries(name)) for name in names])
+    assert np.array_equal(scorer(queries(*names)).values, alone.values)
+
+
+def test_an_equal_name_is_found_among_thousands_like_it():
+    luck = random.Random(0)
+    keys = sorted({"".join(luck.choices("abc", k=luck.randint(3, 14))) for _ in range(30_000)})
+    index = NameIndex.build(keys, np.arange(len(keys)), np.ones(len(keys), np.float32))
+    hits = index.search(keys[::50], 4).best_for_each_concept()
+    assert hits.concepts[hits.ranks() == 0].tolist() == list(range(0, len(keys), 50))
+
+
+def test_the_papers_combiner_takes_the_maximum_or_says_nil():
+    values = np.array([[[0.6, 0.1, 9], [0.2, 0.8, 0]], [[0.3, 0.1, 9], [0.2, 0.1, 0]]], np.float32)
+    scores = Scores(np.array([[5, 6], [5, 6]]), ["string", "classifier", "frequency"], values)
+    concepts, certainty = Combiner(scores.columns, 0, 0.5).choose(scores)
+    assert (concepts.tolist(), certainty.tolist()) == ([6, NIL], pytest.approx([0.8, 0.7]))
+
+
+def test_ids_as_corpora_write_them():
+    assert split_ids(" D1|D2+D3,-1") == ["D1", "D2", "D3"]
+    rows = Rows(["HP:1", "MONDO:1", "D7", None])
+    assert [rows.find(given) for given in ("MONDO:1", "MESH:D7", "OMIM:1")] == [1, 2, None]

@@ -1,0 +1,80 @@
+import pytest
+
+from ditrain import InputError
+from ditrain.settings import VocabularySettings
+from ditrain.vocabulary.reading import read_vocabulary
+
+DESCRIPTORS = """<?xml version="1.0"?><DescriptorRecordSet>
+<DescriptorRecord><DescriptorUI>D1</DescriptorUI><DescriptorName><String>Zorbol</String></DescriptorName>
+<TreeNumberList><TreeNumber>D02.1</TreeNumber></TreeNumberList><ConceptList><Concept PreferredConceptYN="Y">
+<ScopeNote>An invented
+ alcohol. </ScopeNote><TermList><Term><String>Zorbyl Alcohol</String></Term></TermList></Concept></ConceptList>
+</DescriptorRecord>
+<DescriptorRecord><DescriptorUI>D2</DescriptorUI><DescriptorName><String>Zorbitis</String></DescriptorName>
+<TreeNumberList><TreeNumber>C01.1</TreeNumber></TreeNumberList></DescriptorRecord></DescriptorRecordSet>"""
+SUPPLEMENTS = """<SupplementalRecordSet><SupplementalRecord SCRClass="1"><SupplementalRecordUI>C1</SupplementalRecordUI>
+<SupplementalRecordName><String>methylzorbol</String></SupplementalRecordName><HeadingMappedToList><HeadingMappedTo>
+<DescriptorReferredTo><DescriptorUI>*D1</DescriptorUI></DescriptorReferredTo></HeadingMappedTo></HeadingMappedToList>
+</SupplementalRecord></SupplementalRecordSet>"""
+
+
+def rows(*files, **settings):
+    return read_vocabulary(VocabularySettings(files=list(files), **settings)).table.to_pylist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,name,synonyms\n1,"2,4-D",NA|None\n2,null,\n',
+        '\ufeffID;Name;Synonyms\r\n1;"2,4-D";NA | None\r\n;;\r\n\r\n2;null;\r\n',
+        'My chemicals\n\nname\tid\tsynonyms\tnotes\n2,4-D\t1\tNA|None\t"unclosed\nnull\t2\n',
+        'id, name, synonyms, notes\n1, "2,4-D", NA|None,"two\nlines"\n2, null,,',
+        'id,name\n1,"2,4-D"\n2,null\n1,NA\n1,None\n',
+        "# CTD\n# Fields:\n# ChemicalName\tChemicalID\tMESHSynonyms\tCTDCuratedSynonyms\n#\n2,4-D\t1\tNA\tNone\nnull\t2\t\t\n",
+        '{"id": 1, "name": "2,4-D", "aliases": ["NA", "None"]}\n{"concept_id": "2", "canonical_name": "null"}',
+    ],
+)
+def test_tables_as_people_save_them(write, content):
+    found = [(row["id"], row["names"]) for row in rows(write("v.csv", content))]
+    assert found == [("1", ["2,4-D", "NA", "None"]), ("2", ["null"])]
+
+
+def test_a_list_of_names(write):
+    found = rows(write("v.txt", '2,4-D\n\n"odd name\nLabel\n'))
+    assert [(row["id"], *row["names"]) for row in found] == [(None, "2,4-D"), (None, '"odd name'), (None, "Label")]
+
+
+def test_mesh_supplements_take_the_branches_of_their_headings(write):
+    files = write("supp.xml", SUPPLEMENTS), write("desc.xml", DESCRIPTORS)
+    supplement, descriptor = rows(*files, branches=["d02"])
+    assert (supplement["id"], supplement["types"]) == ("MESH:C1", ["Chemical"])
+    assert descriptor["names"] == ["Zorbol", "Zorbyl Alcohol"]
+    assert descriptor["definitions"] == [("mesh", "An invented alcohol.")]
+    assert [row["id"] for row in rows(*files, types=["disease"])] == ["MESH:D2"]
+    assert [row["id"] for row in rows(*files, exclude_branches=["D"])] == ["MESH:D2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "message"),
+    [
+        ("", {}, "holds no names"),
+        ("id,name\n", {}, "holds no names"),
+        ("code,thing\n1,zinc\n", {}, "no header calls one of them 'name'"),
+        ("id,name\n1,2,4-D\n", {}, "line 2 has 3 cells"),
+        ("id\tname\ttype\n1\tzinc\tX\n2\tti", {}, "line 3 is cut off"),
+        ('id,name\n1,"zinc\n2,tin\n', {}, "line 2.*Close the quote"),
+        ("name\n" + "x" * 6000, {}, "over the limit"),
+        ("name,type\nzinc,Metal\n", {"types": ["Drug"]}, "Its types are: Metal"),
+        ("name\nzinc\n", {"branches": ["D01"]}, "no MeSH tree numbers"),
+    ],
+    ids=range(9),
+)
+def test_bad_vocabularies_are_named(write, content, settings, message):
+    with pytest.raises(InputError, match=f"v.csv.*{message}"):
+        rows(write("v.csv", content), **settings)
+
+
+def test_real_files(data):
+    files = [*(data / "dictionaries/mesh_xml").iterdir(), *(data / "dictionaries/ctd").glob("CTD*")]
+    for file in [*files, data / "dictionaries/medic_2012.tsv.gz", data / "kb/samples/xmen_scispacy_kb.jsonl"]:
+        assert all(row["id"] and row["names"] for row in rows(str(file))), file
