@@ -3,8 +3,8 @@
 from ditrain import storage
 from ditrain.devices import choose_device
 from ditrain.embeddings.stack import Stack
-from ditrain.tagging.examples import Examples
-from ditrain.tagging.features import cache_file, write_features
+from ditrain.tagging.examples import Examples, cache_file
+from ditrain.tagging.features import write_features
 
 
 class FeatureActor:
@@ -14,4 +14,5 @@ class FeatureActor:
         self._cache = cache
 
     def __call__(self, number: int) -> None:
-        write_features(self._embeddings(self._shards[number].sentences()), cache_file(self._cache, number))
+        shard = self._shards[number]
+        write_features(self._embeddings(shard.sentences()), cache_file(self._cache, shard))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs a built-in recipe on the public data described in docs/results.md.
-# Usage: benchmarks/recipes.sh DATA RECIPE [key=value ...] [--out DIR]
+# Usage: [STAGE=train] benchmarks/recipes.sh DATA RECIPE [key=value ...] [--out DIR]
 set -euo pipefail
 data=$1 recipe=$2
 shift 2
@@ -28,4 +28,4 @@ medmentions)
     echo "No data is set up for the recipe '$recipe'." >&2
     exit 2 ;;
 esac
-exec python -m jobs run "$recipe" "${settings[@]}" "$@"
+exec python -m jobs "${STAGE:-run}" "$recipe" "${settings[@]}" "$@"

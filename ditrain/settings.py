@@ -77,7 +77,7 @@ class VocabularySettings(FromFiles):
     branches: Branches = []
     """Keep entities under these MeSH tree numbers, such as `D02` or `D12.125`."""
     exclude_branches: Branches = []
-    """Drop entities under these tree numbers, even if they are under a kept one too."""
+    """Drop entities under these tree numbers, even if under a kept one too. A model never tags their names."""
     types: Words = []
     """Keep entities of these types."""
     label: str | None = None
@@ -120,24 +120,28 @@ class TrainSettings(TrainingSettings):
     """What to stack: `characters` (from `pretrain`), `flair:NAME`, or a Hugging Face encoder's name or folder."""
     documents: PositiveInt = 20_000
     """The most documents to draw from the corpus."""
+    swaps: Share = 1
+    """The share of sentences with a match that are seen again with other names from the vocabulary swapped in."""
+    keep_dictionary: bool = True
+    """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
     hidden: PositiveInt = 256
     """Width of each direction's LSTM."""
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.15
     """On the features and on the LSTM's output."""
-    epochs: PositiveFloat = 2
+    epochs: PositiveFloat = 1
     """Passes over the sentences."""
     min_batches: PositiveInt = 300
     """A small corpus is gone over until this many batches are done."""
     batch_tokens: PositiveInt = 1500
     """Tokens in a batch, padding included."""
-    learning_rate: PositiveFloat = 3e-3
+    learning_rate: PositiveFloat = 2e-3
     """The peak, for AdamW."""
 
 
 class DenoiseSettings(Settings):
     folds: Annotated[int, Field(ge=2)] = 4
     """Fold taggers. They are built as `train` says, and train at the same time."""
-    epochs: PositiveFloat = 1
+    epochs: PositiveFloat = 0.5
     """Passes of each fold tagger."""
 
 

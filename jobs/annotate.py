@@ -6,6 +6,7 @@ from actors.annotating import AnnotateActor
 from ditrain import __version__, storage
 from ditrain.artifacts import write_config
 from jobs.examples import embeddings
+from jobs.match import matcher
 from jobs.runtime.datasets import Dataset, Pass, build_stage
 from jobs.runtime.stages import Run, key_of, step
 from jobs.train import train
@@ -18,10 +19,13 @@ def model(run: Run) -> Pass:
     """The pass that the finished model makes."""
     tagger, scorer, search = train(run), train_linker(run), tune(run)
     parts = {"tagger": f"{tagger.folder}/tagger", "embeddings": embeddings(run).folder}
+    keeps = run.recipe.train.keep_dictionary and not run.recipe.tagger_gold
+    if keeps:
+        parts["matcher"] = matcher(run).folder
     if scorer and search:
         parts["linker"] = f"{scorer.folder}/linker"
         parts["linker/combiner"] = f"{search.folder}/{search.summary['best']['folder']}/combiner"
-    folder, key = f"{run.folder}/model", key_of(tagger, search)
+    folder, key = f"{run.folder}/model", key_of(tagger, search, keeps)
     record = f"{folder}/model.json"
     if not storage.exists(record) or storage.read_json(record)["key"] != key:
         storage.remove(record)  # first to go and last to come, so half a model never loads

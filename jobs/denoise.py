@@ -11,8 +11,8 @@ from jobs.runtime.stages import Run, Stage, step
 
 
 def network_key(settings: TrainSettings) -> object:
-    """The embeddings and the documents have stages, and keys, of their own."""
-    return settings.model_dump(exclude={"embeddings", "documents"})
+    """Leaves out the settings that other stages answer for."""
+    return settings.model_dump(exclude={"embeddings", "documents", "swaps", "keep_dictionary"})
 
 
 @step

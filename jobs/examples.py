@@ -1,32 +1,39 @@
 """What `denoise` and `train` learn from: labelled sentences, and their frozen features, computed once."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from ditrain import storage
+from ditrain.documents import Document
 from ditrain.evaluation.gold import read_gold
 from ditrain.settings import CHARACTERS
-from ditrain.tagging.examples import TrainingSet, write_examples
-from jobs.match import match, training_text
+from ditrain.tagging.examples import Examples, TrainingSet, cache_file, write_examples
+from ditrain.tagging.swapping import NameSwapper
+from ditrain.vocabulary.store import Vocabulary
+from jobs.match import match, training_text, vocabulary
 from jobs.pretrain import DIRECTIONS, pretrain
 from jobs.runtime.pool import run_pool
 from jobs.runtime.progress import bar
 from jobs.runtime.stages import Run, Stage, models_key, step
 
 
-def _sentences_key(run: Run) -> object:
-    """Changes with the training sentences, and not with their labels."""
-    return run.recipe.tagger_gold or [training_text(run)[1], run.recipe.train.documents]
-
-
 @step
 def examples(run: Run) -> Stage:
-    gold, documents = run.recipe.tagger_gold, run.recipe.train.documents
+    gold, settings = run.recipe.tagger_gold, run.recipe.train
+
+    def sources() -> list[Iterable[Document]]:
+        if gold:
+            return [read_gold(gold)]
+        sample = partial(training_text(run)[0].sample, settings.documents)
+        swapper = NameSwapper(Vocabulary.load(storage.local(vocabulary(run).folder)), settings.seed)
+        return [sample(), swapper(sample(), settings.swaps)]
 
     def work(folder: str) -> dict[str, int]:
         with bar("labelling sentences"), storage.new_files(folder) as draft:
-            return write_examples(read_gold(gold) if gold else training_text(run)[0].sample(documents), draft)
+            return write_examples(sources(), draft)
 
-    return run.stage("examples", [_sentences_key(run), None if gold else match(run)], work)
+    inputs = gold or [match(run), training_text(run)[1], settings.documents, settings.swaps, settings.seed]
+    return run.stage("examples", [inputs], work)
 
 
 @step
@@ -47,25 +54,26 @@ def embeddings(run: Run) -> Stage:
 
 
 @step
-def features(run: Run) -> Stage | None:
-    """None when the features would not fit the disk budget."""
+def features(run: Run) -> str | None:
+    """The folder of the cache; None when the features would not fit the disk budget."""
     sentences, stack, resources = examples(run), embeddings(run), run.recipe.resources
     size = 2 * sentences.summary["tokens"] * stack.summary["width"]
     if size > resources.cache_gb * 1e9:
         return None
+    cache = run.folder_for("cache", stack.key)
 
-    def work(folder: str) -> dict[str, int]:
+    def work(_: str) -> dict[str, int]:
         from actors.embedding import FeatureActor
-        from ditrain.tagging.features import cache_file
 
-        shards = [n for n in range(sentences.summary["shards"]) if not storage.exists(cache_file(folder, n))]
-        actor = partial(FeatureActor, sentences.folder, stack.folder, folder)
-        run_pool("features", actor, shards, resources, gpu=True)
+        files = [cache_file(cache, shard) for shard in Examples.load(storage.local(sentences.folder)).shards]
+        pending = [number for number, file in enumerate(files) if not storage.exists(file)]
+        storage.remove_drafts(cache)
+        run_pool("features", partial(FeatureActor, sentences.folder, stack.folder, cache), pending, resources, gpu=True)
         return {"megabytes": round(size / 1e6)}
 
-    return run.stage("features", [_sentences_key(run), stack], work)
+    run.stage("features", [sentences, stack], work)
+    return cache
 
 
 def training_set(run: Run, labelled: str) -> TrainingSet:
-    cache = features(run)
-    return TrainingSet(labelled, embeddings(run).folder, cache.folder if cache else None)
+    return TrainingSet(labelled, embeddings(run).folder, features(run))

@@ -8,8 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "jobs" / "recipes" / "sample"
 AWKWARD = [
-    *["aspirin", "zinc", "β-carotene", "NO", "Ca2+", "(", ")", "[", "]", "-", "–", ".", ",", ";", "İ", "ß", "ﬁ", "é", "é", "😀", "𝛼", "漢", "12", "The"],
-    *[" ", " ", " ", "  ", "\u2009", "\u200b", "\u00ad", "\u2028", "\r\n", "\n\n", "\t", ". ", "\0"],
+    *("aspirin", "zinc", "β-carotene", "NO", "Ca2+", "e\u0301", "12", "The", ". ", "  ", "\r\n", "\n\n"),
+    *"()[]-–.,;İßﬁé😀𝛼漢    \u2009\u200b\u00ad\u2028\t\0",
 ]
 
 

@@ -28,12 +28,12 @@ def whole_name(text: str, start: int, end: int) -> Span | None:
             opened.append(bracket)
         elif opened:
             opened.pop()
-        elif text[start - 1] == _CLOSERS[bracket]:
+        elif text.endswith(_CLOSERS[bracket], 0, start):
             start -= 1
         else:
             return None
     for bracket in reversed(opened):
-        if text[end] != BRACKETS[bracket]:
+        if not text.startswith(BRACKETS[bracket], end):
             return None
         end += 1
     suffix, prefix = _SUFFIX.match(text, end), _PREFIX.search(text, max(0, start - 12), start)

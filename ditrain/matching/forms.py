@@ -52,7 +52,7 @@ def forms_of(vocabulary: Vocabulary, excluded: list[str]) -> Forms:
     rows += [rows[number] for number in inverted]
     names += [f"{match[2]} {match[1]}" for match in inverted.values()]
     keys = keys_of(names)
-    banned = {form for key in keys_of(excluded) for form in (key, *_other_numbers(key))}
+    banned = inflected_keys(excluded)
     usable = [n for n, key in enumerate(keys) if len(key) > 1 and key not in banned and _LETTER.search(key)]
     forms = Forms()
     for n in usable:
@@ -61,8 +61,13 @@ def forms_of(vocabulary: Vocabulary, excluded: list[str]) -> Forms:
     for n in usable:
         if n not in inverted and forms.any_case[keys[n]] != NOBODY:
             for key in _other_numbers(keys[n]):
-                forms.add(key, key, rows[n])
+                if key not in banned:
+                    forms.add(key, key, rows[n])
     return forms
+
+
+def inflected_keys(names: list[str]) -> set[str]:
+    return {form for key in keys_of(names) for form in (key, f"{key}s", *_other_numbers(key))}
 
 
 def _inversion(name: str) -> re.Match[str] | None:

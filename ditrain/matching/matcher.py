@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
 
@@ -14,12 +15,12 @@ from ditrain.arrays import Ints
 from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.documents import Document, Mention
 from ditrain.matching.context import EVERYDAY_WORDS, is_everyday_use, whole_name
-from ditrain.matching.forms import NOBODY, cased, forms_of
+from ditrain.matching.forms import NOBODY, cased, forms_of, inflected_keys
 from ditrain.memory import collector_paused
 from ditrain.settings import MatchSettings
 from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
 from ditrain.text.characters import BRACKET
-from ditrain.text.keys import KeyStream
+from ditrain.text.keys import KeyStream, keys_of
 from ditrain.text.sentences import Sentences, fixed_bounds, sentence_bounds
 from ditrain.text.tokens import Tokens
 from ditrain.vocabulary.store import Vocabulary
@@ -72,6 +73,14 @@ class Matcher:
             if self.settings.abbreviations:
                 document.mentions = carry_abbreviations(document)
         return matched
+
+    def rules_out(self, names: list[str]) -> list[bool]:
+        """Whether each name is one that the settings exclude, by itself or by its branch."""
+        return [key in self._ruled_out for key in keys_of(names)]
+
+    @cached_property
+    def _ruled_out(self) -> set[str]:
+        return inflected_keys(self.settings.exclude + self.vocabulary.ruled_out["name"].to_pylist())
 
     def _candidates(self, documents: Sequence[Document], tokens: Tokens) -> tuple[Ints, Ints, Ints]:
         """Start, end and key of each occurrence that is whole words within one title or abstract."""

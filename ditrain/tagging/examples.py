@@ -1,8 +1,10 @@
 """Labelled sentences on disk, in memory-mapped shards, so that training takes no more memory for more text."""
 
+import hashlib
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +36,11 @@ class ExampleShard:
     @property
     def kept(self) -> Mask:
         return np.asarray(self.table["kept"])
+
+    @cached_property
+    def text_key(self) -> str:
+        """Names the shard's features, so that they outlive a change to its labels."""
+        return hashlib.sha256("\0".join(self.table["text"].to_pylist()).encode()).hexdigest()[:16]
 
     def folds(self, count: int) -> Ints:
         """By document, so that no fold is predicted by a tagger that read the sentence next door."""
@@ -72,6 +79,10 @@ class TrainingSet:
     cache: str | None
 
 
+def cache_file(cache: str, shard: ExampleShard) -> str:
+    return f"{cache}/{shard.text_key}.npy"
+
+
 def write_shards(shards: Iterable[ExampleShard], types: list[str], folder: Path) -> dict[str, int]:
     """`types` is read last, so it may grow while the shards are made."""
     counts = {"sentences": 0, "tokens": 0, "shards": 0}
@@ -84,15 +95,20 @@ def write_shards(shards: Iterable[ExampleShard], types: list[str], folder: Path)
     return counts
 
 
-def write_examples(documents: Iterable[Document], folder: Path) -> dict[str, int]:
+def write_examples(sources: Iterable[Iterable[Document]], folder: Path) -> dict[str, int]:
+    """No shard mixes two sources, so a change to one leaves the other's features valid."""
     types: list[str] = []
-    filled = (document for document in documents if document.text.strip())
-    counts = write_shards((_labelled(batch, types) for batch in batched(filled)), types, folder)
+    batches = (batch for source in sources for batch in batched(filter(_has_tokens, source)))
+    counts = write_shards((_labelled(batch, types) for batch in batches), types, folder)
     if not types:
         raise InputError(
             "The training text has no mentions to learn from. Check that the vocabulary's names occur in it."
         )
     return counts
+
+
+def _has_tokens(document: Document) -> bool:
+    return any(map(str.isalnum, document.text))
 
 
 def _labelled(documents: Sequence[Document], types: list[str]) -> ExampleShard:

@@ -10,11 +10,7 @@ from torch import Tensor
 from ditrain import storage
 from ditrain.arrays import Ints, ranges
 from ditrain.embeddings.stack import Stack
-from ditrain.tagging.examples import Examples, TrainingSet
-
-
-def cache_file(cache: str, shard: int) -> str:
-    return f"{cache}/{shard}.npy"
+from ditrain.tagging.examples import Examples, TrainingSet, cache_file
 
 
 def write_features(features: Tensor, path: str) -> None:
@@ -41,5 +37,5 @@ class FeaturedExamples:
         if self._cache is None:
             return self._embeddings(shard.sentences(rows)), ends - starts, tokens
         # Mapped anew for each batch, so that the pages read do not pile up in this process.
-        stored = np.load(cache_file(str(self._cache), number), mmap_mode="r")
+        stored = np.load(cache_file(str(self._cache), shard), mmap_mode="r")
         return torch.from_numpy(stored[tokens]).view(torch.bfloat16), ends - starts, tokens

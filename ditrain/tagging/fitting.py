@@ -26,8 +26,9 @@ def fit_network(data: FeaturedExamples, chosen: Sequence[Mask], settings: TrainS
     if not batches:
         raise InputError("No sentences are left to train on. Add documents, or set denoise=null.")
     torch.manual_seed(settings.seed)
-    width = data.batch(*batches[0])[0].shape[1]
-    network = Network(data.types, width, settings.hidden, settings.dropout)
+    sample = torch.cat([data.batch(*batch)[0] for batch in batches[:: len(batches) // 16 + 1]])
+    network = Network(data.types, sample.shape[1], settings.hidden, settings.dropout)
+    network.standardise(sample)
 
     def loss_of(place: int) -> Tensor:
         number, rows = batches[pick(place, len(batches), settings.seed)]

@@ -19,21 +19,32 @@ _BATCH_TOKENS = 4096
 
 
 class Network(nn.Module):
+    mean: Tensor
+    scale: Tensor
+
     def __init__(self, types: Sequence[str], width: int, hidden: int, dropout: float = 0) -> None:
         super().__init__()
         self.types, self.dropout = list(types), dropout
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("scale", torch.ones(width))
         self.project = nn.Linear(width, hidden)
         # Two one-way LSTMs: packed sequences would lose the fused bfloat16 kernel.
         self.left_to_right, self.right_to_left = nn.LSTM(hidden, hidden), nn.LSTM(hidden, hidden)
         self.score = nn.Linear(2 * hidden, label_count(len(types)))
         self.crf = CRF(len(types))
 
+    def standardise(self, sample: Tensor) -> None:
+        """An LSTM's states vary far less than an encoder's, and unscaled would be learnt from far more slowly."""
+        spread, mean = torch.std_mean(sample.float(), 0, correction=0)
+        self.mean.copy_(mean)
+        self.scale.copy_(1 / (spread + 0.1 * spread.mean() + 1e-6))
+
     def forward(self, features: Tensor, lengths: Ints) -> Tensor:
         """Label scores of shape (time, batch, label), for sentences whose tokens are laid end to end."""
         device, starts = device_of(self), bounds_of(lengths)[:-1]
         steps, inside = padded(np.zeros_like(lengths), lengths)
         mirrored = lengths - 1 - steps
-        tokens = self.project(self._drop(features.to(device)).float())
+        tokens = self.project(self._drop((features.to(device) - self.mean).mul_(self.scale)))
         ahead = self.left_to_right(_take(tokens, starts + steps))[0]
         behind = self.right_to_left(_take(tokens, starts + mirrored))[0]
         behind = _take(behind.flatten(0, 1), mirrored * len(lengths) + np.arange(len(lengths)))

@@ -11,6 +11,8 @@ import torch
 from ditrain.arrays import Floats, Ints, bounds_of, ranges
 from ditrain.documents import Document
 from ditrain.embeddings.stack import Stack
+from ditrain.matching.matcher import Matcher
+from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
 from ditrain.tagging.labels import decode
 from ditrain.tagging.network import Network
 from ditrain.text.abbreviations import carry_abbreviations
@@ -23,15 +25,26 @@ _TOKENS_AT_ONCE = 50_000
 class Tagger:
     embeddings: Stack
     network: Network
+    dictionary: Matcher | None
+    """What the network learnt from. It is surer of the names that it lists; the network finds the rest."""
 
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> "Tagger":
-        return cls(Stack.load(folder / "embeddings", device), Network.load(folder / "tagger").to(device))
+        dictionary = Matcher(folder / "matcher") if (folder / "matcher").exists() else None
+        return cls(Stack.load(folder / "embeddings", device), Network.load(folder / "tagger").to(device), dictionary)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
         sentences = Sentences.split(documents)
-        return with_mentions(documents, sentences, self.network.types, *self._predict(sentences))
+        tagged = _with_mentions(documents, sentences, self.network.types, *self._predict(sentences))
+        for document in tagged:
+            document.mentions = with_whole_names(document)
+        if self.dictionary:
+            add_matches(tagged, self.dictionary)
+        for document in tagged:
+            document.mentions = with_repeats(document)
+            document.mentions = carry_abbreviations(document)
+        return tagged
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
         """A part at a time, so that a very long document's features need not fit in memory."""
@@ -44,7 +57,7 @@ class Tagger:
         return labels, certainty
 
 
-def with_mentions(
+def _with_mentions(
     documents: Sequence[Document], sentences: Sentences, types: list[str], labels: Ints, certainty: Floats
 ) -> list[Document]:
     """A mention's score is that of its least certain token."""
@@ -58,10 +71,7 @@ def with_mentions(
         repeat(None),
         scores.astype(float).round(4).tolist(),
     )
-    tagged = [
+    return [
         replace(document, mentions=mentions, sentences=spans)
         for document, mentions, spans in zip(documents, found, sentences.spans(), strict=True)
     ]
-    for document in tagged:
-        document.mentions = carry_abbreviations(document)
-    return tagged

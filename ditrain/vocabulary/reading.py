@@ -29,7 +29,12 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
     kept = _filtered(list(joined.values()), settings)
     for entity in kept:
         entity.types = [settings.label] if settings.label else entity.types or [UNTYPED]
-    return Vocabulary.of(kept)
+    excluded = (entity for entity in joined.values() if _under(entity, settings.exclude_branches))
+    return Vocabulary.of(kept, [name for entity in excluded for name in entity.names])
+
+
+def _under(entity: Entity, branches: list[str]) -> bool:
+    return any(tree.startswith(tuple(branches)) for tree in entity.trees)
 
 
 def _named_entities(path: str) -> Iterator[Entity]:
@@ -65,8 +70,7 @@ def _read(path: str) -> Iterator[Entity]:
 
 def _filtered(entities: list[Entity], settings: VocabularySettings) -> list[Entity]:
     """Entities that have no tree numbers at all, as in a list of extra names, pass the branch filter."""
-    wanted, unwanted = tuple(settings.branches), tuple(settings.exclude_branches)
-    types = {kind.lower() for kind in settings.types}
+    wanted, types = settings.branches, {kind.lower() for kind in settings.types}
     if wanted and not any(entity.trees for entity in entities):
         raise InputError(
             f"Cannot keep the branches {', '.join(wanted)}: {', '.join(settings.files)} has no MeSH tree "
@@ -78,8 +82,7 @@ def _filtered(entities: list[Entity], settings: VocabularySettings) -> list[Enti
             return False
         if not entity.trees:
             return not wanted or not any(xref.startswith(mesh.MAPPED_TO) for xref in entity.xrefs)
-        inside = not wanted or any(tree.startswith(wanted) for tree in entity.trees)
-        return inside and not any(tree.startswith(unwanted) for tree in entity.trees)
+        return (not wanted or _under(entity, wanted)) and not _under(entity, settings.exclude_branches)
 
     kept = list(filter(passes, entities))
     if not kept:

@@ -28,22 +28,24 @@ def _table(entities: Sequence[Entity]) -> pa.Table:
 class Vocabulary:
     """Entities by row number."""
 
-    def __init__(self, table: pa.Table) -> None:
-        self.table = table
+    def __init__(self, table: pa.Table, ruled_out: pa.Table) -> None:
+        self.table, self.ruled_out = table, ruled_out
+        """`ruled_out` has the `name`s of the entities in excluded branches: known not to be mentions."""
         self._ids, self._names, self._types = (table[name].chunk(0) for name in ("id", "names", "types"))
 
     @classmethod
-    def of(cls, entities: Sequence[Entity]) -> "Vocabulary":
-        return cls(_table(entities))
+    def of(cls, entities: Sequence[Entity], ruled_out: Sequence[str] = ()) -> "Vocabulary":
+        return cls(_table(entities), pa.table({"name": pa.array(ruled_out, pa.string())}))
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
         read_config(folder, "vocabulary")
-        return cls(map_table(folder / "entities.arrow"))
+        return cls(map_table(folder / "entities.arrow"), map_table(folder / "ruled-out.arrow"))
 
     def save(self, folder: Path) -> None:
         write_config(folder, "vocabulary", entities=len(self), names=len(self.names))
         write_table(folder / "entities.arrow", self.table)
+        write_table(folder / "ruled-out.arrow", self.ruled_out)
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -64,7 +66,7 @@ class Vocabulary:
         return np.asarray(self._ids.is_valid())
 
     def extended(self, entities: Sequence[Entity]) -> "Vocabulary":
-        return Vocabulary(pa.concat_tables([self.table, _table(entities)]).combine_chunks())
+        return Vocabulary(pa.concat_tables([self.table, _table(entities)]).combine_chunks(), self.ruled_out)
 
     def ids(self, rows: Ints) -> list[str | None]:
         return list(self._ids.take(rows).to_pylist())

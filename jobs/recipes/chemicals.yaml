@@ -5,3 +5,21 @@ vocabulary:
   label: Chemical
   # Small molecules: inorganic, organic, heterocyclic, polycyclic, carbohydrates, lipids, nucleotides, amino acids.
   branches: [D01, D02, D03, D04, D09, D10, D13, D12.125]
+  # Macromolecules, which are filed under those too: proteins, enzymes, nucleic acids, polysaccharides, lipoproteins, oils.
+  exclude_branches: [D12.776, D08.811, D13.444, D13.150, D09.698, D09.400, D10.532, D10.627]
+match:
+  # Of the names matched most often in raw Medline: everyday words, and kinds of matter with no one structure.
+  exclude: [water, acid, salt, ion, anion, cation, electrolyte, proton, element, metal, mineral, isotope,
+            radionuclide, reactive oxygen species, lipid, retinal]
+  patterns:
+    Chemical: |
+      (?x) (?=[A-Z(]) (?<![\w-]) (?<!mm\s)
+      (?: # a formula of several elements, with a count or a two-letter symbol: H2O2, CO(2), NaCl, not CNS
+          (?=[A-Z]+[a-z] | [A-Z]+\(?[2-9]) (?![A-Z]+[2-9]\b(?<![OH].))
+          (?: (?:[HCNOS]|K(?=[CMON])|(?<=[\da-z)])[FIP]|A[gul]|B[ar]|C[adelru]|Fe|Hg|Li|M[gn]|N[ai]|P[bdt]|S[ein]|Ti|Z[nr])
+              (?:[2-9]|\([2-9]\))? ){2,9} (?:\(\d?[+-]\)|\+)?
+        | # a symbol that is no English word, with any charge or oxidation state: Cu, Ca2+, Fe(III)
+          (?:A[gul]|Br|C[adlru]|Fe|Hg|Li|M[gn]|N[ai]|P[bdt]|S[ei]|Ti|Z[nr]) (?:\((?:[IV]{1,3}|\d?[+-])\)|\d?\+)?
+        | # a one-letter element with a charge, as a molecule or as an isotope: K+, O2, (13)C
+          [KH](?:\(\+\)|\+) | [ON](?:2|\(2\)) | \(\d{1,3}\)[HCNOFPSI]
+      ) (?![\w+])

@@ -8,5 +8,6 @@ gold: {}
 train:
   embeddings: sentence-transformers/all-MiniLM-L6-v2
   epochs: 8
+  dropout: 0.3
 define: {examples: 1600, limit: 3000}
 linker: {encoder: sentence-transformers/all-MiniLM-L6-v2}

@@ -39,7 +39,7 @@ def bar(label: str, unit: str = "", total: float | None = None) -> Iterator[Upda
         nonlocal line_at
         state = display.tasks[0]
         rate = f", {state.speed:,.3g}/s" if state.speed else ""
-        count = f"{done:,.0f} of {total:,.0f} {unit}{rate}" if total else "starting"
+        count = f"{done:,.0f} of {total:,.0f} {unit}{rate}" if total else "preparing"
         display.update(task, completed=done, total=total or None, count=count)
         if not console.is_terminal and time.monotonic() >= line_at:
             left = f", {duration(state.time_remaining)} left" if state.time_remaining else ""

@@ -1,9 +1,12 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
 from ditrain import InputError
 from jobs.recipe import load_recipe
+from tests.support import ROOT
 
 
 def test_paths_are_relative_to_where_they_were_written(write, tmp_path):
@@ -45,3 +48,8 @@ def test_mistakes_are_explained(overrides, message):
 def test_bad_files_are_explained(write, content, message):
     with pytest.raises(InputError, match=message):
         load_recipe(write("r.yaml", content))
+
+
+def test_the_settings_page_is_current():
+    made = subprocess.check_output([sys.executable, ROOT / "docs/make_settings.py"], text=True)
+    assert made == (ROOT / "docs/settings.md").read_text()

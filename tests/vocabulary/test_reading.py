@@ -30,7 +30,8 @@ def rows(*files, **settings):
         'My chemicals\n\nname\tid\tsynonyms\tnotes\n2,4-D\t1\tNA|None\t"unclosed\nnull\t2\n',
         'id, name, synonyms, notes\n1, "2,4-D", NA|None,"two\nlines"\n2, null,,',
         'id,name\n1,"2,4-D"\n2,null\n1,NA\n1,None\n',
-        "# CTD\n# Fields:\n# ChemicalName\tChemicalID\tMESHSynonyms\tCTDCuratedSynonyms\n#\n2,4-D\t1\tNA\tNone\nnull\t2\t\t\n",
+        "# CTD\n# Fields:\n# ChemicalName\tChemicalID\tMESHSynonyms\tCTDCuratedSynonyms\n#\n"
+        "2,4-D\t1\tNA\tNone\nnull\t2\t\t\n",
         '{"id": 1, "name": "2,4-D", "aliases": ["NA", "None"]}\n{"concept_id": "2", "canonical_name": "null"}',
     ],
 )
