@@ -1,6 +1,7 @@
 """A trained tagger and linker, as users hold them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import overload
 
@@ -18,8 +19,11 @@ class Model:
         self.record = read_config(folder, "model")
         """How the model was made: its recipe, and each stage's summary."""
         self._folder, self._device = folder, choose_device(device)
-        self._tagger = Tagger.load(folder, self._device)
         self._linker = Linker(folder / "linker", self._device) if self.record["links"] else None
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        return Tagger.load(self._folder, self._device)
 
     @classmethod
     def load(cls, folder: str, device: str = "auto") -> "Model":

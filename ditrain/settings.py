@@ -44,6 +44,10 @@ def _listed(value: object) -> object:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
 
 
+def _branches(given: list[str]) -> list[str]:
+    return [branch.strip().upper() for item in given for branch in item.split(",") if branch.strip()]
+
+
 def _regex(pattern: str) -> str:
     try:
         return re.compile(pattern).pattern
@@ -55,7 +59,7 @@ Location = Annotated[str, BeforeValidator(_absolute)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]
 ModelName = Annotated[str, BeforeValidator(_model)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
-Branches = Annotated[list[Annotated[str, AfterValidator(str.upper)]], BeforeValidator(_listed)]
+Branches = Annotated[Words, AfterValidator(_branches)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

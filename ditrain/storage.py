@@ -17,6 +17,7 @@ from pyarrow import fs
 from ditrain.errors import InputError
 
 HASHED_BYTES = 8 << 20
+OUTPUT_MARK = "_ditrain"
 
 
 def is_remote(path: str) -> bool:
@@ -74,9 +75,15 @@ def _walk(path: str) -> Iterator[str]:
         yield path
         return
     for name in children(path):
+        if OUTPUT_MARK in {child.partition(".")[0] for child in _children_of(f"{path}/{name}")}:
+            continue  # an output folder inside an input folder is not more input
         # A mirror of Medline keeps checksums, statistics and a README beside the data.
         if not name.lower().startswith((".", "_", "readme")) and not name.endswith((".md5", "_stats.html")):
             yield from _walk(f"{path}/{name}")
+
+
+def _children_of(path: str) -> list[str]:
+    return children(path) if is_folder(path) else []
 
 
 def fingerprint(path: str) -> str:
@@ -185,6 +192,12 @@ def cached(folder: Path) -> Iterator[Path | None]:
         draft.mkdir()
         yield draft
         draft.rename(folder)
+
+
+def move(path: str, target: str) -> None:
+    system, inner = resolve(path)
+    system.create_dir(resolve(target)[1].rpartition("/")[0])
+    system.move(inner, resolve(target)[1])
 
 
 def remove(path: str) -> None:

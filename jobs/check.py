@@ -3,7 +3,7 @@
 from ditrain import storage
 from ditrain.definitions.pairs import training_pairs
 from ditrain.evaluation.gold import read_gold
-from ditrain.formats.reading import read_file, reader_for
+from ditrain.formats.reading import document_files, read_file, reader_for
 from ditrain.hub import model_folder
 from ditrain.linking.identifiers import split_ids
 from ditrain.settings import CHARACTERS, FLAIR
@@ -30,7 +30,7 @@ def check(run: Run) -> Stage:
         for name, count in workers.items():
             hardware.check_workers(recipe.resources, name, count)
         with bar("checking inputs"):
-            _check_documents(storage.expand(recipe.corpus), storage.expand(recipe.to_annotate))
+            _check_documents(document_files(recipe.corpus), document_files(recipe.to_annotate))
             linked = [any(split_ids(m.concept_id) for d in read_gold(s) for m in d.mentions) for s in splits]
         if recipe.define:
             training_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), *recipe.define.sources)
@@ -40,7 +40,16 @@ def check(run: Run) -> Stage:
         return {"gold links": bool(recipe.gold) and all(linked[-2:])}
 
     texts = files_key(recipe.corpus), files_key(recipe.to_annotate)
-    inputs = [texts, splits, recipe.vocabulary, models_key(*models), recipe.define, workers, recipe.resources]
+    inputs = [
+        texts,
+        recipe.evaluate,
+        recipe.gold,
+        recipe.vocabulary,
+        models_key(*models),
+        recipe.define,
+        workers,
+        recipe.resources,
+    ]
     return run.stage("check", inputs, work)
 
 

@@ -20,7 +20,9 @@ app = typer.Typer(
 Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders or wildcards.")]
 Out = Annotated[str, Option(metavar="PATH", help="A folder for Parquet, a file, or - for standard output.")]
 Format = Annotated[str | None, Option(help="parquet, jsonl, pubtator or tsv. By default, as --out is named.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace a file that ditrain did not write.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace a file that ditrain did not write, or other inputs' results.")
+]
 ModelFolder = Annotated[str, Option(metavar="DIR", help="The model folder of a run.")]
 RecipeName = Annotated[str, Argument(metavar="RECIPE", help="A built-in recipe's name, or a YAML file.")]
 Overrides = Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings to change.")]
@@ -75,8 +77,7 @@ def match(
     from ditrain.settings import MatchSettings, VocabularySettings
     from jobs.commands import Job, match_files
 
-    branches = [part for given in branch or [] for part in given.split(",")]
-    vocabulary = VocabularySettings(files=dictionary, branches=branches, types=type or [])
+    vocabulary = VocabularySettings(files=dictionary, branches=branch or [], types=type or [])
     match_files(Job(inputs, out, format, overwrite), vocabulary, MatchSettings(exclude=exclude or []))
 
 

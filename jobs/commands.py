@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ditrain import storage
 from ditrain.artifacts import read_config
-from ditrain.corpus.shards import read_shards
+from ditrain.corpus.shards import other_shards, plan_shards, read_shards
 from ditrain.errors import InputError
-from ditrain.formats.reading import reader_for
+from ditrain.formats.reading import document_files, reader_for
 from ditrain.formats.writing import format_for, is_dataset, write_file
 from ditrain.matching.matcher import compile_matcher
 from ditrain.settings import MatchSettings, Resources, VocabularySettings
@@ -70,15 +70,20 @@ def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSet
 
 
 def _process(job: Job, prepare: Callable[[str], Pass], alone: int, other_inputs: list[str]) -> None:
-    files, format = storage.expand(map(storage.absolute, job.inputs)), format_for(job.out, job.format)
-    out = job.out if job.out == "-" else storage.absolute(job.out)
+    files, format = document_files(map(storage.absolute, job.inputs)), format_for(job.out, job.format)
+    out = _target(job.out)
     for file in files + storage.expand(other_inputs):
-        if file == out or file.startswith(f"{out}/"):
+        if f"{_target(file)}/".startswith(f"{out}/"):
             raise InputError(f"The output would replace the input {file}. Give another --out.")
     for file in files:
         reader_for(file)
     direct = format == "parquet" and is_dataset(out)
     with claimed(out, "dataset") if direct else _parts_for(out, job.overwrite) as folder:
+        if direct and not job.overwrite and (others := other_shards(folder, plan_shards(files, folder, ""))):
+            raise InputError(
+                f"{out} holds the results of {len(others)} other inputs, such as {others[0]}. To add to it, list the "
+                "earlier inputs too: they are not done again. To replace it, add --overwrite."
+            )
         check_shared(folder, files)
         work = prepare(folder)
         dataset = build(work, files, folder, Resources(), ray_from=alone)
@@ -87,6 +92,16 @@ def _process(job: Job, prepare: Callable[[str], Pass], alone: int, other_inputs:
     if out != "-":
         took = "already done" if dataset.cached else duration(dataset.seconds)
         console.print(f"✓ {work.name}: {dataset.summary['documents']:,} documents, {took}: {out}")
+
+
+def _target(out: str) -> str:
+    """Output is renamed into place, which would replace a link, a pipe or a device instead of writing to it."""
+    if out == "-" or storage.is_remote(out):
+        return out.rstrip("/")
+    path = Path(out).expanduser().resolve()
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{out} is not a file or a folder. Use --out - and redirect standard output.")
+    return str(path)
 
 
 @contextmanager

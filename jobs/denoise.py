@@ -22,11 +22,11 @@ def denoise(run: Run) -> Stage:
     if run.recipe.tagger_gold or not settings:
         return labelled
     tagger = run.recipe.train.model_copy(update={"epochs": settings.epochs})
-    source = training_set(run, labelled.folder)
 
     def work(folder: str) -> dict[str, int]:
         from ditrain.tagging.denoising import predict_fold, write_filtered
 
+        source = training_set(run, labelled.folder)
         tasks = {
             f"{folder}/fold-{fold}": partial(predict_fold, source, fold, settings.folds, tagger)
             for fold in range(settings.folds)

@@ -62,16 +62,17 @@ def features(run: Run) -> str | None:
         return None
     cache = run.folder_for("cache", stack.key)
 
+    files = [cache_file(cache, shard) for shard in Examples.load(storage.local(sentences.folder)).shards]
+    pending = [number for number, file in enumerate(files) if not storage.exists(file)]
+
     def work(_: str) -> dict[str, int]:
         from actors.embedding import FeatureActor
 
-        files = [cache_file(cache, shard) for shard in Examples.load(storage.local(sentences.folder)).shards]
-        pending = [number for number, file in enumerate(files) if not storage.exists(file)]
         storage.remove_drafts(cache)
         run_pool("features", partial(FeatureActor, sentences.folder, stack.folder, cache), pending, resources, gpu=True)
         return {"megabytes": round(size / 1e6)}
 
-    run.stage("features", [sentences, stack], work)
+    run.stage("features", [sentences, stack], work, again=bool(pending))
     return cache
 
 

@@ -27,7 +27,7 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
                 f"{override!r} is not a setting. Write key=value. For several files, quote a wildcard "
                 "or write corpus=[a.xml,b.xml]."
             )
-        patch = _parse(value, override, "")
+        patch = value if key.startswith("match.patterns.") else _parse(value, override, "")
         for part in reversed(key.split(".")):
             patch = {part: patch}
         settings = _merged(settings, patch)

@@ -11,12 +11,11 @@ from jobs.runtime.stages import Run, Stage, step
 @step
 def train(run: Run) -> Stage:
     labelled, settings = denoise(run), run.recipe.train
-    source = training_set(run, labelled.folder)
 
     def work(folder: str) -> dict[str, int]:
         from ditrain.tagging.fitting import train_tagger
 
-        task = partial(train_tagger, source, settings)
+        task = partial(train_tagger, training_set(run, labelled.folder), settings)
         return fit_all("train", {folder: task}, settings.workers, run.recipe.resources)[0]
 
     return run.stage("train", [labelled, embeddings(run), network_key(settings)], work)

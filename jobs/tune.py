@@ -6,6 +6,7 @@ from typing import Any
 
 from ditrain import storage
 from ditrain.settings import TuneSettings
+from jobs.check import check
 from jobs.runtime.hardware import capacity
 from jobs.runtime.progress import watch
 from jobs.runtime.stages import Run, Stage, step
@@ -21,7 +22,7 @@ def tune(run: Run) -> Stage | None:
     def work(folder: str) -> dict[str, object]:
         capacity(run.recipe.resources)
         # A wrong link costs a user more than a missing one. Without gold, no dev set can say otherwise.
-        least = 0.0 if "dev candidate recall" in scores.summary else 0.5
+        least = 0.0 if check(run).summary["gold links"] else 0.5
         trials: list[dict[str, Any]] = []
         search = partial(_search, scores.folder, folder, settings, least)
         watch(

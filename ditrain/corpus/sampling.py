@@ -20,11 +20,12 @@ class Corpus:
     def sample(self, documents: int) -> Iterator[Document]:
         """At most this many distinct documents. Each file gives as many as any other, or all that it has."""
         sizes = np.array([len(shard) for shard in self.shards])
-        seen = set(self.held_out)
+        seen: set[tuple[str, int]] = set()  # by text too: two files may each number their documents from 1
         for shard, size, quota in zip(self.shards, sizes, _quotas(sizes, documents), strict=True):
             for document in parquet.read_rows(shard.path, np.arange(quota) * size // max(quota, 1)):
-                if document.id not in seen:
-                    seen.add(document.id)
+                identity = document.id, hash(document.title or document.text)
+                if document.id not in self.held_out and identity not in seen:
+                    seen.add(identity)
                     yield document
 
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.parquet as pq
+from pyarrow import ArrowInvalid
 
 from ditrain import storage
 from ditrain.arrays import Mask
@@ -25,6 +26,7 @@ from ditrain.formats.reading import fingerprint, read_file
 from ditrain.formats.streams import plain_name
 
 Annotator = Callable[[Sequence[Document]], list[Document]]
+_UNUSED = "_unused"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Shard:
         return f"{self.folder}/{self.name}"
 
     def is_written(self) -> bool:
-        return storage.exists(self.path) and self._footer().get(b"key") == self.key.encode()
+        return _footer(self.path).get(b"key") == self.key.encode()
 
     def write(self, annotate: Annotator) -> None:
         ledger = Ledger()
@@ -60,7 +62,7 @@ class Shard:
     def keep(self, live: Mask) -> bool:
         """Drops the source's rows that are not live. False if a live one was dropped earlier."""
         present = np.ones(len(live), bool)
-        present[json.loads(self._footer().get(b"dropped", b"[]"))] = False
+        present[json.loads(_footer(self.path).get(b"dropped", b"[]"))] = False
         if (live & ~present).any():
             return False
         if (present & ~live).any():
@@ -76,9 +78,6 @@ class Shard:
     @property
     def _ledger_path(self) -> str:
         return f"{self.folder}/_ledgers/{self.key}.npz"
-
-    def _footer(self) -> dict[bytes, bytes]:
-        return pq.read_metadata(storage.open_input(self.path)).metadata or {}
 
 
 def plan_shards(files: Sequence[str], folder: str, annotator_key: str) -> list[Shard]:
@@ -105,13 +104,25 @@ def reconcile(shards: Sequence[Shard]) -> list[Shard]:
     return [shard for shard, whole in zip(newest_first, kept, strict=True) if not whole]
 
 
-def remove_other_shards(folder: str, shards: Sequence[Shard]) -> None:
-    """Removes the shards of files that are no longer inputs, and nothing that someone else put there."""
-    for name in set(storage.children(folder)) - {shard.name for shard in shards}:
-        if name.endswith(".parquet") and b"key" in Shard("", folder, name, "")._footer():
-            storage.remove(f"{folder}/{name}")
-    for name in set(storage.children(f"{folder}/_ledgers")) - {f"{shard.key}.npz" for shard in shards}:
-        storage.remove(f"{folder}/_ledgers/{name}")
+def other_shards(folder: str, shards: Sequence[Shard]) -> list[str]:
+    """The names of shards whose files are no longer inputs. Nothing that someone else put there is one."""
+    names = sorted(set(storage.children(folder)) - {shard.name for shard in shards})
+    return [name for name in names if name.endswith(".parquet") and b"key" in _footer(f"{folder}/{name}")]
+
+
+def set_others_aside(folder: str, shards: Sequence[Shard]) -> None:
+    """Moves those shards out of the dataset, and back when their files are inputs again."""
+    for name in other_shards(folder, shards):
+        storage.move(f"{folder}/{name}", f"{folder}/{_UNUSED}/{name}")
+    for name in set(storage.children(f"{folder}/{_UNUSED}")) & {shard.name for shard in shards}:
+        storage.move(f"{folder}/{_UNUSED}/{name}", f"{folder}/{name}")
+
+
+def _footer(path: str) -> dict[bytes, bytes]:
+    try:
+        return pq.read_metadata(storage.open_input(path)).metadata or {}
+    except (FileNotFoundError, ArrowInvalid):
+        return {}
 
 
 def read_shards(shards: Iterable[Shard]) -> Iterator[Document]:

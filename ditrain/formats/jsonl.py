@@ -6,7 +6,8 @@ from typing import TextIO
 
 from ditrain.documents import UNTYPED, Document, Mention
 from ditrain.formats.checks import checked_mention
-from ditrain.formats.records import Record, read_records
+from ditrain.formats.records import Record, parse_record
+from ditrain.formats.streams import numbered_lines
 
 
 class _Mention(Record):
@@ -30,14 +31,18 @@ class _Document(Record):
 
 
 def read(path: str) -> Iterator[Document]:
-    for number, record in read_records(path, _Document, '{"id": "1", "text": "Aspirin works."}'):
-        document = Document.titled(record.id, record.title or "", record.text or "")
-        document.title_length = document.title_length or max(0, min(record.title_length, len(document.text)))
-        document.relations = record.relations or []
-        for given in record.mentions or []:
-            mention = Mention(**{**dict(given), "text": given.text or "", "type": given.type or UNTYPED})
-            document.mentions.append(checked_mention(document, mention, f"{path}, line {number}"))
-        yield document
+    return (checked_document(line, f"{path}, line {number}") for number, line in numbered_lines(path))
+
+
+def checked_document(row: str | dict[str, object], place: str) -> Document:
+    record = parse_record(row, _Document, place, '{"id": "1", "text": "Aspirin works."}')
+    document = Document.titled(record.id, record.title or "", record.text or "")
+    document.title_length = document.title_length or max(0, min(record.title_length, len(document.text)))
+    document.relations = record.relations or []
+    for given in record.mentions or []:
+        mention = Mention(**{**dict(given), "text": given.text or "", "type": given.type or UNTYPED})
+        document.mentions.append(checked_mention(document, mention, place))
+    return document
 
 
 def write(documents: Iterable[Document], file: TextIO) -> None:

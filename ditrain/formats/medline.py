@@ -16,7 +16,7 @@ _CITATIONS = xml.query("PubmedArticle/MedlineCitation | MedlineCitation | Pubmed
 _DELETED = xml.query("DeleteCitation/PMID | DeleteDocument/PMID")
 _TEXT = xml.query(".")
 _TITLES = [xml.query(path) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle")]
-_INDENTATION = re.compile(r"\s*\n\s*")
+_INDENTATION = re.compile(r"(?<!\s)[^\S\n]*+\n\s*")
 
 
 @dataclass

@@ -11,6 +11,7 @@ from ditrain import storage
 from ditrain.arrays import Ints
 from ditrain.documents import Document, Mention, batched
 from ditrain.errors import InputError
+from ditrain.formats import jsonl
 
 _SPAN = [("start", pa.int32()), ("end", pa.int32())]
 _LABEL = [("text", pa.string()), ("type", pa.string()), ("concept_id", pa.string())]
@@ -67,16 +68,16 @@ def read(path: str) -> Iterator[Document]:
             names = file.schema_arrow.names
             if missing := [name for name in ("id", "text") if name not in names]:
                 raise InputError(f"{path} has no column {missing[0]!r}, only {names}. Add or rename one.")
-            for batch in file.iter_batches(1000, columns=[n for n in [*SCHEMA.names, "title"] if n in names]):
-                yield from map(_document, batch.to_pylist())
+            rows = (row for batch in file.iter_batches(1000) for row in batch.to_pylist())
+            if file.schema_arrow.equals(SCHEMA):
+                yield from map(_document, rows)
+            else:
+                yield from (jsonl.checked_document(row, f"{path}, row {n}") for n, row in enumerate(rows, 1))
     except (pa.ArrowInvalid, OSError) as error:
         raise InputError(f"{path} is not a whole Parquet file ({error}). Write or copy it again.") from None
 
 
 def _document(row: dict[str, Any]) -> Document:
-    document = Document.titled(str(row["id"]), row.get("title") or "", row["text"] or "")
-    document.title_length = document.title_length or row.get("title_length") or 0
-    document.mentions = [Mention(**mention) for mention in row.get("mentions") or []]
-    document.sentences = [(span["start"], span["end"]) for span in row.get("sentences") or []]
-    document.relations = row.get("relations") or []
-    return document
+    row["mentions"] = [Mention(**mention) for mention in row["mentions"]]
+    row["sentences"] = [(span["start"], span["end"]) for span in row["sentences"]]
+    return Document(**row)

@@ -9,7 +9,8 @@ from ditrain.errors import InputError
 from ditrain.formats.checks import checked_mention
 from ditrain.formats.streams import numbered_lines
 
-PASSAGE = re.compile(r"([^|\t\n]+)\|([ta])\|(.*)")
+TITLE_LINE = re.compile(r"^[^|\s]+\|t\|", re.MULTILINE)
+_PASSAGE = re.compile(r"([^|\t\n]+)\|([ta])\|(.*)")
 _ONE_LINE = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
 
 
@@ -17,11 +18,13 @@ def read(path: str) -> Iterator[Document]:
     document = None
     for number, line in numbered_lines(path):
         place = f"{path}, line {number}"
-        passage = PASSAGE.match(line)
+        passage = _PASSAGE.match(line)
         if passage and passage[2] == "t":
             if document:
                 yield document
             document = Document.titled(passage[1], passage[3], "")
+        elif not document and line.startswith("#"):
+            continue
         elif not document or (passage[1] if passage else line.partition("\t")[0]) != document.id:
             raise InputError(f"{place} belongs to no document. Put it under a line 'ID|t|title' with its id.")
         elif passage:
@@ -34,11 +37,11 @@ def read(path: str) -> Iterator[Document]:
 
 
 def _annotate(document: Document, columns: list[str], place: str) -> None:
-    if len(columns) >= 3 and not columns[0].isdecimal():
+    if len(columns) >= 3 and columns[0][:1].isalpha():
         document.relations.append("\t".join(columns))
         return
-    if len(columns) < 4 or not columns[1].isdecimal():
-        raise InputError(f"{place} is cut off or malformed. A mention needs id, start, end, text and type.")
+    if len(columns) < 4 or not (columns[0].isdecimal() and columns[1].isdecimal()):
+        raise InputError(f"{place} is cut off or malformed. A mention needs an id, two whole numbers, text and type.")
     start, end, text, kind, concept, *rest = *columns, ""
     note = "\t".join(rest).strip() or None
     mention = Mention(int(start), int(end), text, kind, concept.strip() or None, note=note)

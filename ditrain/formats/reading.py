@@ -6,7 +6,7 @@ from ditrain import storage
 from ditrain.documents import MAX_CHARACTERS, Document
 from ditrain.errors import InputError
 from ditrain.formats import chemdner, jsonl, medline, parquet, pubtator, xml
-from ditrain.formats.streams import head, open_text, plain_name, suffix
+from ditrain.formats.streams import head, is_json, open_text, plain_name, suffix
 
 Reader = Callable[[str], Iterator[Document]]
 _KNOWN = "Medline XML, JSONL, PubTator, CHEMDNER, Parquet or plain text"
@@ -19,9 +19,9 @@ def reader_for(path: str) -> Reader:
         return medline.read
     if ending == "parquet" or start.startswith("PAR1\x15"):
         return parquet.read
-    if ending in ("jsonl", "ndjson", "json") or start.startswith('{"'):
+    if is_json(path, start):
         return jsonl.read
-    if ending == "pubtator" or pubtator.PASSAGE.match(start):
+    if ending == "pubtator" or pubtator.TITLE_LINE.search(start[:2000]):
         return pubtator.read
     if ".abstracts." in plain_name(path) and start.partition("\n")[0].count("\t") == 2:
         return chemdner.read
@@ -52,8 +52,15 @@ def read_file(path: str, ledger: medline.Ledger | None = None) -> Iterator[Docum
 
 
 def read_files(paths: Iterable[str]) -> Iterator[Document]:
-    for path in storage.expand(paths):
+    for path in document_files(paths):
         yield from read_file(path)
+
+
+def document_files(paths: Iterable[str]) -> list[str]:
+    """The files that paths stand for, less those that only annotate another of them."""
+    files = storage.expand(paths)
+    beside = {chemdner.annotations_of(file) for file in files if ".abstracts." in file}
+    return [file for file in files if file not in beside]
 
 
 def fingerprint(path: str) -> str:

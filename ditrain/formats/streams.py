@@ -3,6 +3,7 @@
 import io
 import lzma
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,11 @@ from xopen import xopen
 
 from ditrain import storage
 from ditrain.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
 
 
 def plain_name(path: str) -> str:
@@ -32,7 +38,7 @@ def open_bytes(path: str) -> Iterator[BinaryIO]:
             yield stream
     except EOFError:
         raise InputError(f"{path} is cut off: its compressed data ends early. Download it again.") from None
-    except (OSError, zlib.error, IsalError, lzma.LZMAError) as error:
+    except (OSError, zlib.error, IsalError, lzma.LZMAError, ZstdError) as error:
         raise InputError(f"{path} cannot be read ({error}). Check the file, or download it again.") from None
     except UnicodeDecodeError as error:
         near = error.object[max(0, error.start - 30) : error.end + 10]
@@ -51,6 +57,10 @@ def numbered_lines(path: str) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(file, 1):
             if not line.isspace():
                 yield number, line.removesuffix("\n")
+
+
+def is_json(path: str, start: str) -> bool:
+    return suffix(path) in ("jsonl", "ndjson", "json") or bool(re.match(r'\{\s*"', start))
 
 
 def head(path: str) -> str:

@@ -1,24 +1,23 @@
 """Turns a mention's columns of scores into one concept, or NIL."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
-from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 
 from ditrain.arrays import Floats, Ints
-from ditrain.artifacts import read_config, write_config
 from ditrain.linking.scoring import NIL, Scores
+from ditrain.stored import StoredModule
 
 _PAPER_COLUMNS = ("string", "classifier", "definition")
 
 
-class Combiner(nn.Module):
+class Combiner(StoredModule):
     """With `hidden` 0, the paper's maximum. Otherwise a softmax over the candidates and "none of them"."""
 
+    kind = "combiner"
+
     def __init__(self, columns: list[str], hidden: int, threshold: float) -> None:
-        super().__init__()
+        super().__init__(columns=columns, hidden=hidden, threshold=threshold)
         self.columns, self.hidden, self.threshold = columns, hidden, threshold
         # Each candidate is seen beside the best value that any of its rivals has in each column.
         layers = [nn.Linear(2 * len(columns), hidden), nn.GELU(), nn.Linear(hidden, 1)] if hidden else []
@@ -42,13 +41,3 @@ class Combiner(nn.Module):
         best, top = chances.argmax(1), chances.max(1)
         concepts = np.where(top >= self.threshold, scores.candidates[np.arange(len(best)), best], NIL)
         return concepts, np.where(concepts == NIL, 1 - top, top).clip(0, 1)
-
-    def save(self, folder: Path) -> None:
-        write_config(folder, "combiner", columns=self.columns, hidden=self.hidden, threshold=self.threshold)
-        save_model(self, str(folder / "weights.safetensors"))
-
-    @classmethod
-    def load(cls, folder: Path) -> "Combiner":
-        combiner = cls(**read_config(folder, "combiner"))
-        load_model(combiner, folder / "weights.safetensors")
-        return combiner.eval()

@@ -1,32 +1,30 @@
 """The two scores that read a mention's context: the paper's ScoreCLF and ScoreDef."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, layer_norm
 
 from ditrain.arrays import Floats, Ints
-from ditrain.artifacts import read_config, write_config
 from ditrain.devices import device_of
 from ditrain.linking.definitions import DefinitionVectors
 from ditrain.settings import LinkerSettings
+from ditrain.stored import StoredModule
 from ditrain.training import Trainer, batch_rows
 
 _BATCH = 256
 _LEAST_BATCHES = 100
 
 
-class ContextScorer(nn.Module):
+class ContextScorer(StoredModule):
+    kind = "context"
     concepts: Tensor
     """The concepts seen in training, sorted: the classifier's classes."""
 
     def __init__(self, width: int, classes: int, sources: int) -> None:
-        super().__init__()
-        self.sizes = {"width": width, "classes": classes, "sources": sources}
+        super().__init__(width=width, classes=classes, sources=sources)
         self.register_buffer("concepts", torch.zeros(classes, dtype=torch.int64))
         self.classifier = nn.Linear(width, classes)
         self.ask = nn.Linear(width, width)
@@ -56,16 +54,6 @@ class ContextScorer(nn.Module):
 
     def _standard(self, vectors: Floats) -> Tensor:
         return layer_norm(torch.from_numpy(vectors).to(device_of(self)), vectors.shape[1:])
-
-    def save(self, folder: Path) -> None:
-        write_config(folder, "context", **self.sizes)
-        save_model(self, str(folder / "weights.safetensors"))
-
-    @classmethod
-    def load(cls, folder: Path) -> "ContextScorer":
-        scorer = cls(**read_config(folder, "context"))
-        load_model(scorer, folder / "weights.safetensors")
-        return scorer.eval()
 
 
 def fit_context(

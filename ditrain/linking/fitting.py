@@ -51,11 +51,11 @@ def train_scorer(
             encoder.save(draft / "linker" / "encoder")
         train.save(draft / "train")
         dev.save(draft / "dev")
-    found = dev.places[dev.answers != NIL] < settings.candidates
-    return {
-        "mentions": len(train.answers),
-        **({"dev candidate recall": round(100 * float(found.mean()), 1)} if gold else {}),
-    }
+    summary: dict[str, float] = {"mentions": len(train.answers)}
+    if gold:
+        found = dev.places[dev.answers != NIL] < settings.candidates
+        summary["dev candidate recall"] = round(100 * float(found.mean()), 1)
+    return summary
 
 
 def try_combiner(scores: Path, choice: Mapping[str, float], seed: int, trainer: Trainer) -> float:

@@ -14,12 +14,13 @@ from daachorse import DoubleArrayAhoCorasick
 from ditrain.arrays import Ints
 from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.documents import Document, Mention
-from ditrain.matching.context import EVERYDAY_WORDS, is_everyday_use, whole_name
+from ditrain.matching.brackets import whole_name
 from ditrain.matching.forms import NOBODY, cased, forms_of, inflected_keys
 from ditrain.memory import collector_paused
 from ditrain.settings import MatchSettings
 from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
 from ditrain.text.characters import BRACKET
+from ditrain.text.english import EVERYDAY_WORDS, is_everyday_use
 from ditrain.text.keys import KeyStream, keys_of
 from ditrain.text.sentences import Sentences, fixed_bounds, sentence_bounds
 from ditrain.text.tokens import Tokens
@@ -36,7 +37,6 @@ def compile_matcher(vocabulary: Vocabulary, settings: MatchSettings, folder: Pat
     keys = {
         "entity": pa.array(forms.any_case.values(), pa.int32()),
         "doubtful": pa.array([key in doubtful for key in numbers], pa.bool_()),
-        "everyday": pa.array([key in EVERYDAY_WORDS for key in numbers], pa.bool_()),
     }
     write_table(folder / "keys.arrow", pa.table(keys))
     spellings = [f"{numbers[key]} {spelling}" for key, spelling in forms.exact_case]
@@ -51,9 +51,10 @@ class Matcher:
         self.settings = MatchSettings(**read_config(folder, "matcher")["settings"])
         self.vocabulary = Vocabulary.load(folder)
         keys, spellings = map_table(folder / "keys.arrow"), map_table(folder / "spellings.arrow").to_pydict()
-        self._entities, self._doubtful, self._everyday = (column.to_numpy() for column in keys.columns)
+        self._entities, self._doubtful = keys["entity"].to_numpy(), keys["doubtful"].to_numpy()
         self._exact_case = dict(zip(spellings["key"], spellings["entity"], strict=True))
         self._automaton = DoubleArrayAhoCorasick.deserialize((folder / "automaton.bin").read_bytes())
+        self._excluded = inflected_keys(self.settings.exclude)
         self._patterns = {kind: re.compile(pattern) for kind, pattern in self.settings.patterns.items()}
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
@@ -72,6 +73,10 @@ class Matcher:
                 document.mentions = without_overlaps(document.mentions + self._by_pattern(document))
             if self.settings.abbreviations:
                 document.mentions = carry_abbreviations(document)
+        if self._excluded:  # a pattern or an abbreviation may have brought an excluded name back
+            keys = iter(keys_of([mention.text for document in matched for mention in document.mentions]))
+            for document in matched:
+                document.mentions = [mention for mention in document.mentions if next(keys) not in self._excluded]
         return matched
 
     def rules_out(self, names: list[str]) -> list[bool]:
@@ -80,7 +85,7 @@ class Matcher:
 
     @cached_property
     def _ruled_out(self) -> set[str]:
-        return inflected_keys(self.settings.exclude + self.vocabulary.ruled_out["name"].to_pylist())
+        return self._excluded | inflected_keys(self.vocabulary.ruled_out["name"].to_pylist())
 
     def _candidates(self, documents: Sequence[Document], tokens: Tokens) -> tuple[Ints, Ints, Ints]:
         """Start, end and key of each occurrence that is whole words within one title or abstract."""
@@ -109,7 +114,7 @@ class Matcher:
                 continue
             if doubtful:
                 entity = self._exact_case.get(f"{key} {cased(text[start:end])}", entity)
-                if entity == NOBODY or (self._everyday[key] and is_everyday_use(text, start, end)):
+                if entity == NOBODY or is_everyday_use(text, start, end):
                     continue
             if near:
                 if not (span := whole_name(text, start, end)) or span[0] < reach:

@@ -1,7 +1,7 @@
 """What a network that reads one sentence at a time gets wrong, and the dictionary or the document can put right."""
 
 from ditrain.documents import Document, Mention
-from ditrain.matching.context import whole_name
+from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
 from ditrain.text.abbreviations import occurrences, without_overlaps
 

@@ -1,29 +1,28 @@
 """The BiLSTM-CRF, over frozen token features."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from ditrain.arrays import Floats, Ints, bounds_of, length_batches, padded, ranges
-from ditrain.artifacts import read_config, write_config
 from ditrain.devices import device_of, mixed_precision
+from ditrain.stored import StoredModule
 from ditrain.tagging.crf import CRF, close_padding
 from ditrain.tagging.labels import OUTSIDE, allowed, label_count
 
 _BATCH_TOKENS = 4096
 
 
-class Network(nn.Module):
+class Network(StoredModule):
+    kind = "tagger"
     mean: Tensor
     scale: Tensor
 
     def __init__(self, types: Sequence[str], width: int, hidden: int, dropout: float = 0) -> None:
-        super().__init__()
+        super().__init__(types=list(types), width=width, hidden=hidden)
         self.types, self.dropout = list(types), dropout
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("scale", torch.ones(width))
@@ -78,17 +77,6 @@ class Network(nn.Module):
             return values
         masks = dropout(values.new_ones(16, values.shape[-1]), self.dropout)
         return values * masks[torch.arange(values.shape[-2], device=values.device) % 16]
-
-    def save(self, folder: Path) -> None:
-        sizes = {"width": self.project.in_features, "hidden": self.project.out_features}
-        write_config(folder, "tagger", types=self.types, **sizes)
-        save_model(self, str(folder / "weights.safetensors"))
-
-    @classmethod
-    def load(cls, folder: Path) -> "Network":
-        network = cls(**read_config(folder, "tagger"))
-        load_model(network, folder / "weights.safetensors")
-        return network.eval()
 
 
 def _take(rows: Tensor, numbers: Ints) -> Tensor:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ditrain.documents import Document, Mention, Span
+from ditrain.text.english import is_everyday_use
 
 # One or two words with a capital, alone in brackets or before "; 5 mg" or ", 5 mg", but not before a year.
 _SHORT_FORM = re.compile(
@@ -84,8 +85,9 @@ def carry_abbreviations(document: Document) -> list[Mention]:
     for short, start, end in find_abbreviations(document):
         long = by_end.get(end)
         if long and " " not in text[start : long.start]:
-            carried += [Mention(a, b, text[a:b], *long[3:]) for a, b in occurrences(short, text)]
-        elif not long:
+            spans = (span for span in occurrences(short, text) if not is_everyday_use(text, *span))
+            carried += [Mention(a, b, text[a:b], *long[3:]) for a, b in spans]
+        elif not long and not (len(short) > 3 and short.istitle()):  # "the taxane control (Taxol)" defines nothing
             rejected.add(short)
     if rejected:
         mentions = [mention for mention in mentions if mention.text not in rejected]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from pydantic import AliasChoices, Field
 
-from ditrain.formats.records import Record, read_records
+from ditrain.formats.records import Record, parse_record
+from ditrain.formats.streams import numbered_lines
 from ditrain.vocabulary.entity import Entity
 
 
@@ -21,7 +22,8 @@ class _Entity(Record):
 
 
 def read(path: str) -> Iterator[Entity]:
-    for _, record in read_records(path, _Entity, '{"id": "C1", "name": "aspirin", "aliases": ["ASA"]}'):
+    for number, line in numbered_lines(path):
+        record = parse_record(line, _Entity, f"{path}, line {number}", '{"id": "C1", "name": "aspirin"}')
         yield Entity(
             id=record.id,
             names=[record.name, *(record.aliases or [])],

@@ -6,7 +6,7 @@ from ditrain import storage
 from ditrain.documents import UNTYPED
 from ditrain.errors import InputError
 from ditrain.formats import xml
-from ditrain.formats.streams import head, suffix
+from ditrain.formats.streams import head, is_json, suffix
 from ditrain.memory import collector_paused
 from ditrain.settings import VocabularySettings
 from ditrain.vocabulary import jsonl, mesh, tables
@@ -58,9 +58,10 @@ def _read(path: str) -> Iterator[Entity]:
     start = head(path)
     if xml.root_name(start) in mesh.ROOTS:
         return mesh.read(path)
-    if suffix(path) in ("jsonl", "ndjson", "json") or start.startswith('{"'):
+    if is_json(path, start):
         return jsonl.read(path)
-    if "\0" in start or start.lower().startswith(("<?xml", "<!doctype", "<html", "format-version:")):
+    markup = start.lower().startswith(("<?xml", "<!doctype", "<html", "format-version:", "[term]"))
+    if markup or "\0" in start or suffix(path) in ("rrf", "obo"):
         raise InputError(
             f"{path} is not a vocabulary that ditrain reads. Give MeSH XML, CTD, JSONL, a CSV or TSV "
             "table, or a list of names, in UTF-8."

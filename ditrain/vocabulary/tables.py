@@ -11,8 +11,8 @@ from ditrain.formats.streams import open_text, suffix
 from ditrain.vocabulary.entity import Entity
 
 _HEADINGS = {
-    "name": "name names term label preferredname preferredlabel chemicalname diseasename",
-    "id": "id identifier conceptid cui chemicalid diseaseid",
+    "name": "name names preferredname preferredlabel chemicalname diseasename term label",
+    "id": "id identifier conceptid cui code chemicalid diseaseid",
     "synonyms": "synonyms synonym aliases meshsynonyms ctdcuratedsynonyms",
     "types": "type types entitytype",
     "trees": "trees treenumbers",
@@ -20,6 +20,7 @@ _HEADINGS = {
     "definition": "definition",
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
+_ID_HEADING = re.compile(r"(?i:[ _-]id)\W*$|[a-z]ID\W*$")  # mesh_id, DrugBank ID; not acid
 _HEADER_WITHIN = 100
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
@@ -68,11 +69,28 @@ def _find_header(path: str) -> _Header | None:
     for number, line in filled:
         separator = max("\t,;|", key=line.count)
         cells = line.split(separator)
-        roles = [_ROLES.get(re.sub(r"[\W_]", "", cell.lower())) for cell in cells]
-        # In a list of names, "Label" further down is a name, not a header.
-        if "name" in roles and (len(cells) > 1 or number == filled[0][0] or suffix(path) in ("csv", "tsv")):
+        headings = [re.sub(r'[\s_"#-]', "", cell.lower()) for cell in cells]
+        roles = _roles(headings)
+        prefixed = [n for n, cell in enumerate(cells) if _ID_HEADING.search(cell) and not roles[n]]
+        if "id" not in roles and len(prefixed) == 1:
+            roles[prefixed[0]] = "id"
+        # In a list of names, "Term" and "Birth, Term" are names.
+        tabular = suffix(path) in ("csv", "tsv") or "\t" in line
+        first = number == filled[0][0] and (tabular or len(cells) == 1)
+        if "name" in roles and (first or (tabular and "name" in headings) or len(set(roles) - {None}) > 1):
             return _Header(number, separator, roles, line.startswith("#"))
     return None
+
+
+def _roles(headings: list[str]) -> list[str | None]:
+    """One column is the name and one the id. Beside `name`, a `label` is something else."""
+    roles = [_ROLES.get(heading) for heading in headings]
+    for role in ("name", "id"):
+        best = next((heading for heading in _HEADINGS[role].split() if heading in headings), None)
+        roles = [
+            None if mine == role and heading != best else mine for mine, heading in zip(roles, headings, strict=True)
+        ]
+    return roles
 
 
 def _rows(path: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
@@ -83,6 +101,8 @@ def _rows(path: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
                 continue
             if header.separator == "\t":
                 cells = _split_tabs(line)
+                if len(cells) < len(header.roles) and cells[-1].startswith('"') and cells[-1].count('"') % 2:
+                    raise InputError(f"{path}, line {number} ends inside a quoted cell. Save the table as CSV.")
             else:
                 while line.count('"') % 2 and len(line) < 100_000 and _opens_quote(line, header.separator):
                     if not (following := next(lines, None)):

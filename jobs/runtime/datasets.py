@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ditrain import storage
-from ditrain.corpus.shards import Shard, plan_shards, reconcile, remove_other_shards
+from ditrain.corpus.shards import Shard, plan_shards, reconcile, set_others_aside
+from ditrain.formats.reading import document_files
 from ditrain.settings import Resources
 from jobs.runtime import session
 from jobs.runtime.outputs import MANIFEST
@@ -40,7 +41,8 @@ def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_f
     started = time.monotonic()
     storage.remove(manifest)
     storage.remove_drafts(folder)
-    remove_other_shards(folder, shards)
+    set_others_aside(folder, shards)
+    pending = [shard for shard in pending if not shard.is_written()]
     while True:
         sizes = {shard: storage.info(shard.source).size for shard in pending}
         small = ray_from and not session.on_cluster() and (len(sizes) == 1 or sum(sizes.values()) < ray_from)
@@ -55,6 +57,6 @@ def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_f
 
 
 def build_stage(run: Run, work: Pass, paths: list[str], folder: str) -> Dataset:
-    dataset = build(work, storage.expand(paths), folder, run.recipe.resources)
+    dataset = build(work, document_files(paths), folder, run.recipe.resources)
     run.finished(work.name, dataset, dataset.seconds, cached=dataset.cached)
     return dataset

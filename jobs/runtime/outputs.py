@@ -12,13 +12,12 @@ from ditrain.errors import InputError
 from jobs.runtime import session
 
 MANIFEST = "_manifest.json"
-_MARK = "_ditrain"
 
 
 @contextmanager
 def claimed(folder: str, kind: str) -> Iterator[str]:
     """Holds a folder that is new, empty, or made by the same kind of command."""
-    mark = f"{folder}/{_MARK}.{kind}"
+    mark = f"{folder}/{storage.OUTPUT_MARK}.{kind}"
     if storage.exists(folder) and not storage.exists(mark):
         others = [name for name in storage.children(folder) if name[0] != "."] if storage.is_folder(folder) else [""]
         if others:

@@ -59,18 +59,21 @@ class Run:
     seconds: dict[str, float] = field(default_factory=dict)
     """How long each stage took when it ran."""
     steps: dict[object, Any] = field(default_factory=dict)
+    _worked: float = 0
 
-    def stage(self, name: str, inputs: Sequence[object], work: Callable[[str], Mapping[str, object]]) -> Stage:
+    def stage(
+        self, name: str, inputs: Sequence[object], work: Callable[[str], Mapping[str, object]], again: bool = False
+    ) -> Stage:
         """Runs `work` on the stage's folder, unless it has finished there. It returns a summary."""
         key = key_of(name, inputs)
         folder = self.folder_for(name, key)
-        if storage.exists(f"{folder}/{MANIFEST}"):
+        if storage.exists(f"{folder}/{MANIFEST}") and not again:
             manifest = storage.read_json(f"{folder}/{MANIFEST}")
             return self.finished(name, Stage(folder, key, manifest["summary"]), manifest["seconds"], cached=True)
         storage.remove_drafts(folder)
-        started = time.monotonic()
+        started, before = time.monotonic(), self._worked
         summary = work(folder)
-        seconds = round(time.monotonic() - started, 1)
+        seconds = round(time.monotonic() - started - (self._worked - before), 1)  # less the stages that it called
         storage.write_json(f"{folder}/{MANIFEST}", {"key": key, "seconds": seconds, "summary": summary})
         return self.finished(name, Stage(folder, key, summary), seconds, cached=False)
 
@@ -79,6 +82,7 @@ class Run:
 
     def finished(self, name: str, stage: Stage, seconds: float, *, cached: bool) -> Stage:
         self.seconds[name] = seconds
+        self._worked += 0 if cached else seconds
         facts = ", ".join(f"{what} {value:,}" for what, value in stage.summary.items() if type(value) in (int, float))
         console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
         return stage

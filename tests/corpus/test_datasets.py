@@ -63,6 +63,13 @@ def test_a_changed_file_or_setting_is_not_finished_work(write, copy):
     assert len(copy(files, "another key")[1]) == 2
 
 
+def test_results_that_are_no_longer_asked_for_are_not_lost(write, copy):
+    one, two = write("one.txt", "1"), write("two.txt", "2")
+    copy([one])
+    assert copy([two]) == ([("two", "2")], ["two.txt"])
+    assert copy([one, two]) == ([("one", "1"), ("two", "2")], [])
+
+
 def test_one_bad_file_does_not_waste_the_rest(write, copy, tmp_path):
     files = [write(f"{n}.xml", medline(citation(n, "t"))[: -9 if n == 2 else None]) for n in (1, 2, 3)]
     with pytest.raises(InputError, match=r"2\.xml"):
@@ -73,7 +80,7 @@ def test_one_bad_file_does_not_waste_the_rest(write, copy, tmp_path):
 
 
 def test_a_sample_is_bounded_distinct_and_leaves_out_what_is_scored(write, copy):
-    small = write("small.jsonl", '{"id": "1", "text": "a"}\n{"id": "0", "text": "b"}')
+    small = write("small.jsonl", '{"id": "1", "text": "t"}\n{"id": "51", "text": "b"}')
     copy([small, write("large.xml", medline(*(citation(n, "t") for n in range(1, 101))))])
     sample = Corpus(copy.dataset.shards, frozenset({"26"})).sample(6)
-    assert [document.id for document in sample] == ["1", "0", "51", "76"]
+    assert [document.id for document in sample] == ["1", "51", "51", "76"]

@@ -1,8 +1,11 @@
 import bz2
 import gzip
 import lzma
+import os
 import random
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from ditrain import Document, InputError, Mention
@@ -61,7 +64,7 @@ def test_pubtator_loses_nothing(write, tmp_path, save):
 
 def test_chemdner_offsets_count_from_each_part(write):
     write("x.annotations.txt", "1\tA\t3\t7\tzinc\tNO CLASS\n1\tT\t0\t3\tTin\tTRIVIAL\n")
-    [document] = read_file(write("x.abstracts.txt", "1\tTin.\tNonzinc.\n"))
+    [document] = read_files([os.path.dirname(write("x.abstracts.txt", "1\tTin.\tNonzinc.\n"))])
     assert [(m.start, m.text, m.note) for m in document.mentions] == [(0, "Tin", "TRIVIAL"), (8, "zinc", "NO CLASS")]
 
 
@@ -71,6 +74,15 @@ def test_plain_text_is_not_altered(write):
 
 def test_jsonl_titles_and_numeric_ids(write):
     assert list(read_file(write("a.jsonl", '\n{"id": 5, "title": "T", "text": "B"}\n'))) == [Document("5", "T B", 1)]
+
+
+def test_other_peoples_parquet_is_checked(tmp_path):
+    rows = [{"id": 7, "text": "Zinc", "mentions": [{"start": 0, "end": end, "label": "x"}]} for end in (4, 70)]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "a.parquet")
+    documents = read_file(str(tmp_path / "a.parquet"))
+    assert next(documents) == Document("7", "Zinc", mentions=[Mention(0, 4, "Zinc")])
+    with pytest.raises(InputError, match="row 2: offsets 0-70"):
+        next(documents)
 
 
 def test_a_formula_stays_text_in_tsv(tmp_path):
@@ -87,6 +99,9 @@ def test_a_formula_stays_text_in_tsv(tmp_path):
         ("a.txt", "1|t|Zinc and tin\n1\t1\t5\tZinc\tChemical\n", "line 2: offsets 1-5 select 'inc '"),
         ("a.txt", "1|t|Zinc\n1\t0\t4", "line 2 is cut off"),
         ("a.txt", b"caf\xe9 au lait", "not UTF-8"),
+        ("a.txt", "# A corpus\n1|t|Zinc\n1\t0.0\t4.0\tZinc\tChemical\n", "line 3.*whole numbers"),
+        ("a.json", '[{"id": "1", "text": "a"}]', "JSON array"),
+        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd" + bytes(range(99)), "cannot be read"),
         ("a.pdf", "%PDF-1.4", "not in a format"),
         ("a.parquet", "PAR1", "not a whole Parquet"),
     ],

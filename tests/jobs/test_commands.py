@@ -53,6 +53,14 @@ def test_other_peoples_files_are_not_overwritten(write, tmp_path):
     assert ditrain(*match, mine, "--overwrite").returncode == 0
 
 
+def test_an_output_folder_inside_the_input_keeps_its_results(write, tmp_path):
+    options = ["--dictionary", NAMES, "--out", tmp_path / "out"]
+    write("a.txt", "Zinc")
+    assert ditrain("match", tmp_path, *options).returncode == 0
+    assert "already done" in ditrain("match", tmp_path, *options).stderr
+    assert_refused(ditrain("match", write("b.txt", "Zinc"), *options), "a.parquet", "earlier inputs")
+
+
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with claimed(str(tmp_path), "dataset"):
         assert_refused(ditrain("match", GOLD, "--dictionary", NAMES, "--out", tmp_path), "Another ditrain")

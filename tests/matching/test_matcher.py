@@ -27,6 +27,8 @@ def matcher(matcher_of):
         "<NO> rose but no more. No change. <ATP>, not atp. <Tin>, not TIN.",
         "As shown, <As> is as toxic as <lead>, which may lead to harm and leads nowhere.",
         "<Valproic acid> (<VPA>) works. <VPA>-treated rats, <VPAs>, not VPA2.",
+        "<Acetic acid> (<As>) was given. As shown, <As> rose.",
+        "The major pain reliever (<Morphine>) and more. A more potent hypnotic in use (<Morphine>).",
         "Daily activity (DA) fell. DA was low.",
         "İİ 😀 <aspi\u00adrin>\u2028<sodium\r\nchloride>\u2009<sodium  chloride>\u200b.",
         "<sodium> (chloride free)",
@@ -62,6 +64,11 @@ def test_exclusions_and_patterns(matcher_of):
         ("H2O2", "Formula"),
         ("zinc", "Chemical"),
     ]
+
+
+def test_an_excluded_name_is_not_carried_as_an_abbreviation(matcher_of):
+    [document] = matcher_of(["nitric oxide"], exclude=["NO"])([Document("1", "Nitric oxide (NO). NO rose.")])
+    assert [mention.text for mention in document.mentions] == ["Nitric oxide"]
 
 
 def test_offsets_hold_and_batches_do_not_matter(matcher):

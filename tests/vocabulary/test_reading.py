@@ -29,6 +29,7 @@ def rows(*files, **settings):
         '\ufeffID;Name;Synonyms\r\n1;"2,4-D";NA | None\r\n;;\r\n\r\n2;null;\r\n',
         'My chemicals\n\nname\tid\tsynonyms\tnotes\n2,4-D\t1\tNA|None\t"unclosed\nnull\t2\n',
         'id, name, synonyms, notes\n1, "2,4-D", NA|None,"two\nlines"\n2, null,,',
+        'label,mesh_id,name,synonyms\nX,1,"2,4-D",NA|None\nX,2,null,\n',
         'id,name\n1,"2,4-D"\n2,null\n1,NA\n1,None\n',
         "# CTD\n# Fields:\n# ChemicalName\tChemicalID\tMESHSynonyms\tCTDCuratedSynonyms\n#\n"
         "2,4-D\t1\tNA\tNone\nnull\t2\t\t\n",
@@ -43,6 +44,13 @@ def test_tables_as_people_save_them(write, content):
 def test_a_list_of_names(write):
     found = rows(write("v.txt", '2,4-D\n\n"odd name\nLabel\n'))
     assert [(row["id"], *row["names"]) for row in found] == [(None, "2,4-D"), (None, '"odd name'), (None, "Label")]
+
+
+def test_a_name_is_not_taken_for_a_header(write):
+    assert [row["names"] for row in rows(write("v.txt", "Birth, Term\nLabel, Drug\n"))] == [
+        ["Birth, Term"],
+        ["Label, Drug"],
+    ]
 
 
 def test_mesh_supplements_take_the_branches_of_their_headings(write):
@@ -64,11 +72,12 @@ def test_mesh_supplements_take_the_branches_of_their_headings(write):
         ("id,name\n1,2,4-D\n", {}, "line 2 has 3 cells"),
         ("id\tname\ttype\n1\tzinc\tX\n2\tti", {}, "line 3 is cut off"),
         ('id,name\n1,"zinc\n2,tin\n', {}, "line 2.*Close the quote"),
+        ('id\tname\ttype\n1\t"two\nlines"\tX\n', {}, "line 2 ends inside a quoted cell"),
         ("name\n" + "x" * 6000, {}, "over the limit"),
         ("name,type\nzinc,Metal\n", {"types": ["Drug"]}, "Its types are: Metal"),
         ("name\nzinc\n", {"branches": ["D01"]}, "no MeSH tree numbers"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_vocabularies_are_named(write, content, settings, message):
     with pytest.raises(InputError, match=f"v.csv.*{message}"):

@@ -1,0 +1,67 @@
+import numpy as np
+
+from ditrain import Document, Mention
+from ditrain.tagging.denoising import write_filtered
+from ditrain.tagging.examples import Examples, write_examples
+from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
+from ditrain.tagging.labels import UNKNOWN
+from ditrain.tagging.swapping import NameSwapper
+
+SINGLE = 4
+
+
+def tagged(text, *names, score=0.9):
+    mentions = [Mention(start := text.index(name), start + len(name), name, "Chemical", None, score) for name in names]
+    return Document("1", text, mentions=mentions)
+
+
+def texts(mentions):
+    return [mention.text for mention in mentions]
+
+
+def test_the_filter_drops_false_positives_and_keeps_false_negatives(tmp_path):
+    write_examples([[tagged("Zinc works. Zorbol works. Tin works.", "Zinc", "Tin")]], tmp_path)
+    folds = [tmp_path / "a", tmp_path / "b"]
+    for fold, predicted in zip(folds, ([SINGLE] + [0] * 8, [0] * 3 + [SINGLE] + [0] * 5), strict=True):
+        fold.mkdir()
+        np.save(fold / "0.npy", predicted)
+    (out := tmp_path / "out").mkdir()
+    assert write_filtered(Examples.load(tmp_path), folds, out) == {"kept": 2, "dropped": 1}
+    assert Examples.load(out).shards[0].kept.tolist() == [True, False, True]
+
+
+def test_folds_split_by_document(tmp_path):
+    write_examples([[Document(str(n), "Tin. Tin.", mentions=[Mention(0, 3, "Tin")]) for n in range(50)]], tmp_path)
+    folds = Examples.load(tmp_path).shards[0].folds(3)
+    assert set(folds) == {0, 1, 2}
+    assert (folds[::2] == folds[1::2]).all()
+
+
+def test_a_mention_across_sentences_is_unknown(tmp_path):
+    write_examples([[tagged("Take zinc. Oxide too", "zinc. Oxide")]], tmp_path)
+    assert Examples.load(tmp_path).shards[0].labels.tolist() == [0, UNKNOWN, UNKNOWN, UNKNOWN, 0]
+
+
+def test_swapped_names_keep_their_offsets_and_their_document(matcher_of):
+    matcher = matcher_of(["Zinc", "Zorbic Acid"])
+    documents = matcher([Document("7", "Zinc beats zinc. Nothing here.")] * 20)
+    copies = list(NameSwapper(matcher.vocabulary, 0)(documents, 1))
+    assert {copy.text for copy in copies} == {
+        f"{first} beats {second}." for first in ("Zinc", "Zorbic acid") for second in ("zinc", "zorbic acid")
+    }
+    assert all(copy.id == "7" and copy.text[m.start : m.end] == m.text for copy in copies for m in copy.mentions)
+
+
+def test_brackets_are_closed_or_the_mention_goes():
+    assert texts(with_whole_names(tagged("x) tin and poly(zinc)", "x) tin", "poly(zinc"))) == ["poly(zinc)"]
+
+
+def test_the_dictionary_adds_and_rules_out(matcher_of):
+    document = tagged("Ions, zinc and methyl tin.", "Ions", "methyl tin")
+    add_matches([document], matcher_of(["zinc", "tin"], exclude=["ion"]))
+    assert texts(document.mentions) == ["zinc", "methyl tin"]
+
+
+def test_only_sure_names_are_repeated():
+    assert texts(with_repeats(tagged("zorbol, zorbolase, zorbol", "zorbol"))) == ["zorbol", "zorbol"]
+    assert texts(with_repeats(tagged("zorbol, zorbol", "zorbol", score=0.4))) == ["zorbol"]
