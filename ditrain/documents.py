@@ -23,6 +23,10 @@ class Mention(NamedTuple):
     note: str | None = None
     """What the source file said besides: PubTator's seventh column, CHEMDNER's class."""
 
+    def moved(self, span: Span, text: str) -> "Mention":
+        """The same label on another span of a document's text."""
+        return Mention(span[0], span[1], text[span[0] : span[1]], *self[3:])
+
 
 @dataclass(slots=True)
 class Document:

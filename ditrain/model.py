@@ -47,7 +47,7 @@ class Model:
 
     def annotate_batch(self, documents: Sequence[Document]) -> list[Document]:
         tagged = self._tagger(documents)
-        return self._linker(tagged) if self._linker else tagged
+        return self._linker(tagged, trust_given=True) if self._linker else tagged
 
     def link_batch(self, documents: Sequence[Document]) -> list[Document]:
         if not self._linker:

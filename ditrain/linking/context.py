@@ -49,8 +49,9 @@ class ContextScorer(StoredModule):
             torch.from_numpy(a).to(mentions.device) for a in (places.reshape(len(slots), -1), slots > 0)
         )
         fits = (self.ask(mentions) @ needed.T).float().gather(1, columns).view(slots.shape)
-        prior: Tensor = self.mention_prior(mentions).float()
-        return prior + (fits * self.source_weight + present * self.source_prior).sum(2)
+        by_source = fits * self.source_weight + present * self.source_prior
+        logits: Tensor = self.mention_prior(mentions).float() + by_source.sum(2)
+        return logits
 
     def _standard(self, vectors: Floats) -> Tensor:
         return layer_norm(torch.from_numpy(vectors).to(device_of(self)), vectors.shape[1:])

@@ -1,12 +1,13 @@
 """Gives each mention of a document its concept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from ditrain.documents import Document
+from ditrain.documents import Document, Mention
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.queries import Queries
 from ditrain.linking.scoring import NIL, Scorer
@@ -24,20 +25,26 @@ class Linker:
             self.encoder = Encoder(folder / "encoder").to(device)
             self.scorer.context.to(device)
 
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
-        """Copies of the documents whose mentions have the linker's concepts in place of any they had."""
-        queries = Queries.of_documents(documents, self.encoder)
-        links: list[dict[str, object]] = []
-        for first in range(0, len(queries), _AT_ONCE):
-            rows, scores = self.combiner.choose(self.scorer(queries[first : first + _AT_ONCE]))
-            links += [
-                {"concept_id": None if row == NIL else concept_id, "link_score": round(score, 4)}
-                for row, concept_id, score in zip(
-                    rows, self.scorer.vocabulary.ids(rows.clip(0)), scores.tolist(), strict=True
-                )
-            ]
-        remaining = iter(links)
-        return [
-            replace(document, mentions=[mention._replace(**next(remaining)) for mention in document.mentions])  # type: ignore[arg-type]
-            for document in documents
-        ]
+    def __call__(self, documents: Sequence[Document], *, trust_given: bool = False) -> list[Document]:
+        """Copies of the documents with the linker's concepts. With `trust_given`, NIL never replaces a concept."""
+        links = self._links(Queries.of_documents(documents, self.encoder))
+
+        def linked(mention: Mention) -> Mention:
+            concept_id, score = next(links)
+            if trust_given and mention.concept_id and not concept_id:
+                return mention
+            return mention._replace(concept_id=concept_id, link_score=round(score, 4))
+
+        return [replace(document, mentions=list(map(linked, document.mentions))) for document in documents]
+
+    def _links(self, queries: Queries) -> Iterator[tuple[str | None, float]]:
+        if not len(queries):
+            return iter(())
+        distinct, repeats = queries.distinct()
+        parts = (distinct[first : first + _AT_ONCE] for first in range(0, len(distinct), _AT_ONCE))
+        chosen = [self.combiner.choose(self.scorer(part)) for part in parts]
+        rows, scores = (np.concatenate(column)[repeats] for column in zip(*chosen, strict=True))
+        ids = self.scorer.vocabulary.ids(rows.clip(0))
+        return zip(
+            (None if row == NIL else id for row, id in zip(rows, ids, strict=True)), scores.tolist(), strict=True
+        )

@@ -22,7 +22,8 @@ class Practice:
     def places(self) -> Ints:
         """Which candidate is the answer; one past the last if none is."""
         right = (self.scores.candidates == self.answers[:, None]) & (self.scores.candidates != NIL)
-        return np.pad(right, ((0, 0), (0, 1)), constant_values=True).argmax(1).astype(np.int64)
+        places: Ints = np.pad(right, ((0, 0), (0, 1)), constant_values=True).argmax(1)
+        return places
 
     def save(self, folder: Path) -> None:
         write_config(folder, "practice", columns=self.scores.columns)

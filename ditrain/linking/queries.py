@@ -31,6 +31,14 @@ class Queries:
     def __getitem__(self, rows: Ints | Mask | slice) -> "Queries":
         return Queries(self.keys[rows], self.types[rows], self.vectors[rows])
 
+    def distinct(self) -> tuple["Queries", Ints]:
+        """The queries that differ, and which of them each query is. In context, all differ."""
+        if self.vectors.size:
+            return self, np.arange(len(self))
+        labels = [f"{key}\t{kind}" for key, kind in zip(self.keys, self.types, strict=True)]
+        _, firsts, repeats = np.unique(np.array(labels, object), return_index=True, return_inverse=True)
+        return self[firsts], repeats
+
     @classmethod
     def of_names(cls, names: Sequence[str], types: Sequence[str]) -> "Queries":
         return cls(np.array(keys_of(names), object), np.array(types, object), np.zeros((len(names), 0), np.float32))

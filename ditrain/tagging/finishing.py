@@ -5,7 +5,7 @@ from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
 from ditrain.text.abbreviations import occurrences, without_overlaps
 
-_SURE = 0.6
+_SURE = 0.8
 _MOST_REPEATED = 1000  # each name is one more scan of the text
 
 
@@ -13,7 +13,7 @@ def with_whole_names(document: Document) -> list[Mention]:
     """Closes each mention's brackets, or drops it if a bracket cuts through it."""
     text = document.text
     spans = ((whole_name(text, mention.start, mention.end), mention) for mention in document.mentions)
-    return without_overlaps([Mention(*span, text[span[0] : span[1]], *m[3:]) for span, m in spans if span])
+    return without_overlaps([mention.moved(span, text) for span, mention in spans if span])
 
 
 def add_matches(documents: list[Document], dictionary: Matcher) -> None:
@@ -28,8 +28,8 @@ def with_repeats(document: Document) -> list[Mention]:
     text = document.text
     sure = {m.text: m for m in document.mentions if len(m.text) > 2 and (m.score or 0) >= _SURE and not m.concept_id}
     repeats = [
-        Mention(start, end, text[start:end], *mention[3:])
+        mention.moved(span, text)
         for name, mention in list(sure.items())[:_MOST_REPEATED]
-        for start, end in occurrences(name, text)
+        for span in occurrences(name, text)
     ]
     return without_overlaps(document.mentions + repeats)

@@ -86,7 +86,7 @@ def carry_abbreviations(document: Document) -> list[Mention]:
         long = by_end.get(end)
         if long and " " not in text[start : long.start]:
             spans = (span for span in occurrences(short, text) if not is_everyday_use(text, *span))
-            carried += [Mention(a, b, text[a:b], *long[3:]) for a, b in spans]
+            carried += [long.moved(span, text) for span in spans]
         elif not long and not (len(short) > 3 and short.istitle()):  # "the taxane control (Taxol)" defines nothing
             rejected.add(short)
     if rejected:
