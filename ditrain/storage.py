@@ -9,6 +9,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -34,9 +35,15 @@ def absolute(path: str | os.PathLike[str], base: str = "") -> str:
 
 
 def resolve(path: str) -> tuple[fs.FileSystem, str]:
-    if is_remote(path):
-        return cast(tuple[fs.FileSystem, str], fs.FileSystem.from_uri(path))
-    return fs.LocalFileSystem(), os.path.abspath(path)
+    if not is_remote(path):
+        return fs.LocalFileSystem(), os.path.abspath(path)
+    scheme, _, inner = path.partition("://")
+    return _bucket(f"{scheme}://{inner.partition('/')[0]}"), inner
+
+
+@cache
+def _bucket(address: str) -> fs.FileSystem:
+    return fs.FileSystem.from_uri(address)[0]
 
 
 def info(path: str) -> fs.FileInfo:
@@ -126,7 +133,8 @@ def new_file(path: str) -> Iterator[Path]:
     try:
         yield draft
         if is_remote(path):
-            fs.copy_files(str(draft), path)
+            system, inner = resolve(path)
+            fs.copy_files(str(draft), inner, destination_filesystem=system)
         else:
             draft.replace(path)
     finally:

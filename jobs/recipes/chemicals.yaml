@@ -5,7 +5,7 @@ vocabulary:
   label: Chemical
   # Small molecules: inorganic, organic, heterocyclic, polycyclic, carbohydrates, lipids, nucleotides, amino acids.
   branches: [D01, D02, D03, D04, D09, D10, D13, D12.125]
-  # Macromolecules, which are filed under those too: proteins, enzymes, nucleic acids, polysaccharides, lipoproteins, oils.
+  # Filed under those too: proteins, enzymes, nucleic acids, polysaccharides, glycoconjugates, lipoproteins, oils.
   exclude_branches: [D12.776, D08.811, D13.444, D13.150, D09.698, D09.400, D10.532, D10.627]
 match:
   # Of the names matched most often in raw Medline: everyday words, and kinds of matter with no one structure.

@@ -19,7 +19,9 @@ from jobs.runtime.session import on_cluster
 
 
 def backend_for(workers: int) -> TorchConfig:
-    return TorchConfig() if workers > 1 and on_cluster() else _OneMachineConfig()
+    if workers == 1 or not on_cluster():
+        return _OneMachineConfig()
+    return TorchConfig(backend=None if torch.distributed.is_nccl_available() else "gloo")
 
 
 class _OneMachine(Backend):  # type: ignore[misc]
