@@ -29,8 +29,9 @@ class Vocabulary:
     """Entities by row number."""
 
     def __init__(self, table: pa.Table, ruled_out: pa.Table) -> None:
-        self.table, self.ruled_out = table, ruled_out
-        """`ruled_out` has the `name`s of the entities in excluded branches: known not to be mentions."""
+        self.table = table
+        self.ruled_out = ruled_out
+        """The `name`s of the entities in excluded branches, which are known not to be mentions."""
         self._ids, self._names, self._types = (table[name].chunk(0) for name in ("id", "names", "types"))
 
     @classmethod
