@@ -17,7 +17,7 @@ from ditrain.tagging.tagger import Tagger
 class Model:
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.record = read_config(folder, "model")
-        """How the model was made: its recipe, and each stage's summary."""
+        """How the model was made: its recipe, and each stage's time."""
         self._folder, self._device = folder, choose_device(device)
         self._linker = Linker(folder / "linker", self._device) if self.record["links"] else None
 
