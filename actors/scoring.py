@@ -6,6 +6,7 @@ from ditrain import storage
 from ditrain.documents import batched
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import score
+from ditrain.evaluation.unseen import with_unseen_names
 from ditrain.matching.matcher import Matcher
 from ditrain.settings import GoldSettings
 
@@ -23,7 +24,8 @@ class ScoreActor:
         from ditrain.model import Model  # a driver that only names this class need not import torch
 
         loaded = Model.load(model, device)
-        self._systems = {"dictionary": Matcher(storage.local(matcher)).__call__} if matcher else {}
+        self._dictionary = Matcher(storage.local(matcher)) if matcher else None
+        self._systems = {"dictionary": self._dictionary.__call__} if self._dictionary else {}
         self._systems["model"] = loaded.annotate_batch
         if loaded.record["links"]:
             self._systems[GIVEN_MENTIONS] = loaded.link_batch
@@ -34,6 +36,10 @@ class ScoreActor:
         for name, annotate in self._systems.items():
             if name == GIVEN_MENTIONS and not has_ids:
                 continue
-            counts = score(gold, (done for batch in batched(gold) for done in annotate(batch)), job.split.type)
+            predicted = [done for batch in batched(gold) for done in annotate(batch)]
+            counts = score(gold, predicted, job.split.type)
+            if self._dictionary:
+                wanted, found = (with_unseen_names(side, self._dictionary) for side in (gold, predicted))
+                counts["unseen"] = score(wanted, found, job.split.type)["span"]
             reports[name] = {m: c.report() for m, c in counts.items() if name != GIVEN_MENTIONS or m == "linked"}
         storage.write_json(job.path, reports)

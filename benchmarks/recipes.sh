@@ -10,7 +10,7 @@ text="$data/medline/pubmed20n0014.xml.gz,$data/medline/pubmed21n1298.xml.gz,$dat
 case $recipe in
 chemicals)
     settings=(
-        "corpus=[$text,$gold/chemdner/training.abstracts.txt.gz,$gold/bc5cdr/CDR_TrainingSet.PubTator.txt.gz]"
+        "corpus=[$text,$gold/chemdner/training.abstracts.txt.gz,$gold/bc5cdr/CDR_TrainingSet.PubTator.txt.gz,$gold/ncbi_disease/NCBItrainset_corpus.txt.gz]"
         "vocabulary=$data/dictionaries/mesh_chemicals.tsv.gz"
         "annotate=$data/medline/pubmed21n1298.xml.gz"
         "evaluate.bc5cdr-dev={files: $gold/bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz, type: Chemical}"

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ditrain.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 
 def write_config(folder: Path, kind: str, **config: object) -> None:

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from ditrain import storage
 from ditrain.errors import InputError
 
 
 def model_folder(name: str) -> Path:
     """Downloads a model once. After that the hub is not asked again, so a run works offline."""
-    if Path(name).is_dir():
-        return Path(name)
+    if storage.is_remote(name) or Path(name).is_dir():
+        return storage.local(name)
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 

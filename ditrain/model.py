@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 from ditrain import storage
 from ditrain.artifacts import read_config
@@ -11,6 +11,7 @@ from ditrain.devices import choose_device
 from ditrain.documents import MAX_CHARACTERS, Document, batched
 from ditrain.errors import InputError
 from ditrain.linking.linker import Linker
+from ditrain.matching.matcher import Matcher
 from ditrain.tagging.tagger import Tagger
 
 
@@ -22,8 +23,11 @@ class Model:
         self._linker = Linker(folder / "linker", self._device) if self.record["links"] else None
 
     @cached_property
-    def _tagger(self) -> Tagger:
-        return Tagger.load(self._folder, self._device)
+    def _tagger(self) -> Tagger | Matcher:
+        settings = self.record["recipe"]["train"]
+        if settings.get("method") == "dictionary":
+            return Matcher(self._folder / "matcher")
+        return Tagger.load(self._folder, self._device, settings.get("whole_document", True))
 
     @classmethod
     def load(cls, folder: str, device: str = "auto") -> "Model":
@@ -45,13 +49,21 @@ class Model:
         """Links the mentions that the documents already have."""
         return _apply(self.link_batch, documents)
 
+    def to_flair(self) -> Any:
+        """The network alone, as a flair `SequenceTagger`."""
+        from ditrain.tagging.flair_tagger import sequence_tagger
+
+        if not isinstance(self._tagger, Tagger):
+            raise InputError(f"{self._folder} has no network. Train it with train.method=crf.")
+        return sequence_tagger(self._tagger.embeddings, self._tagger.network)
+
     def annotate_batch(self, documents: Sequence[Document]) -> list[Document]:
         tagged = self._tagger(documents)
         return self._linker(tagged, trust_given=True) if self._linker else tagged
 
     def link_batch(self, documents: Sequence[Document]) -> list[Document]:
         if not self._linker:
-            raise InputError(f"{self._folder} cannot link: its vocabulary had no ids. Train it with an id column.")
+            raise InputError(f"{self._folder} cannot link: it has no linker. Train it with an id column and a linker.")
         return self._linker(documents)
 
 

@@ -1,7 +1,7 @@
 """Every setting, typed once. Recipes, `key=value` overrides and the reference page all come from here."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -15,10 +15,22 @@ from pydantic import (
     PositiveInt,
     model_validator,
 )
+from pydantic.fields import FieldInfo
 
 from ditrain import storage
 
-CHARACTERS, FLAIR = "characters", "flair:"
+CHARACTERS, SUBWORDS, GLOVE = "characters", "subwords:", "glove"
+FLAIR, VECTORS = "flair:", "glove:"
+
+
+def is_own_embedding(name: str) -> bool:
+    """Whether `pretrain` learns it from the corpus."""
+    return name in (CHARACTERS, GLOVE) or name.startswith(SUBWORDS)
+
+
+def split_prefix(name: str) -> tuple[str, str]:
+    prefix = next((prefix for prefix in (FLAIR, VECTORS) if name.startswith(prefix)), "")
+    return prefix, name.removeprefix(prefix)
 
 
 class Anchored(str):
@@ -33,15 +45,26 @@ def _absolute(value: object) -> object:
 
 def _model(value: object) -> object:
     """Workers run in other folders, so a model on disk needs its absolute path."""
-    if not isinstance(value, str) or "/" not in value:
+    if not isinstance(value, str) or not ("/" in value or value.startswith(VECTORS)):
         return value
-    prefix = FLAIR if value.startswith(FLAIR) else ""
-    path = storage.absolute(value.removeprefix(prefix), getattr(value, "base", ""))
-    return prefix + path if storage.exists(path) else value
+    prefix, name = split_prefix(value)
+    path = storage.absolute(name, getattr(value, "base", ""))
+    return prefix + path if prefix == VECTORS or storage.exists(path) else value
+
+
+def _embedding(name: str) -> str:
+    size = name.removeprefix(SUBWORDS)
+    if name.startswith(SUBWORDS[:-1]) and not (size.isdecimal() and 100 <= int(size) <= 65_536):
+        raise ValueError("Give the number of subwords, from 100 to 65536, as in subwords:1000")
+    return name
 
 
 def _listed(value: object) -> object:
     return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+def _mapped(value: object) -> object:
+    return {} if value is None else value
 
 
 def _branches(given: list[str]) -> list[str]:
@@ -58,6 +81,7 @@ def _regex(pattern: str) -> str:
 Location = Annotated[str, BeforeValidator(_absolute)]
 Locations = Annotated[list[Location], BeforeValidator(_listed)]
 ModelName = Annotated[str, BeforeValidator(_model)]
+Embeddings = Annotated[list[Annotated[ModelName, AfterValidator(_embedding)]], BeforeValidator(_listed)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
 Branches = Annotated[Words, AfterValidator(_branches)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -65,6 +89,12 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+def section_of(field: FieldInfo) -> type[BaseModel] | None:
+    """The settings that a key holds, if it is not a plain value."""
+    kinds = [field.annotation, *get_args(field.annotation)]
+    return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None)
 
 
 class FromFiles(Settings):
@@ -93,7 +123,7 @@ class MatchSettings(Settings):
     """Carry each abbreviation that a document defines through that document."""
     exclude: Words = []
     """Names never to match, in any case, singular or plural."""
-    patterns: dict[str, Annotated[str, AfterValidator(_regex)]] = {}
+    patterns: Annotated[dict[str, Annotated[str, AfterValidator(_regex)]], BeforeValidator(_mapped)] = {}
     """A regular expression by type, for mentions that no vocabulary lists, such as formulas."""
 
 
@@ -107,28 +137,52 @@ class TrainingSettings(Settings):
 class PretrainSettings(TrainingSettings):
     documents: PositiveInt = 500_000
     """The most documents to draw from the corpus."""
-    characters: PositiveInt = 50_000_000
+    characters: PositiveInt = 25_000_000
     """Characters that each direction reads, going over the documents again if need be."""
-    hidden: PositiveInt = 512
+    hidden: PositiveInt = 256
     """Width of each direction's LSTM."""
     window: PositiveInt = 128
     """Characters in a training sequence."""
     batch: PositiveInt = 48
     """Sequences in a batch."""
-    learning_rate: PositiveFloat = 5e-3
-    """The peak, for AdamW."""
+    learning_rate: PositiveFloat = 1.5e-2
+    """The peak, for Muon on the LSTM and AdamW on the rest."""
+
+
+class GloveSettings(Settings):
+    width: PositiveInt = 100
+    """Numbers in a word's vector."""
+    window: PositiveInt = 5
+    """Tokens on each side of a word that count as its neighbours."""
+    words: PositiveInt = 200_000
+    """The most words to keep, commonest first."""
+    min_count: PositiveInt = 3
+    """A rarer word has no vector."""
+    sweeps: PositiveInt = 10
+    """Least-squares solves, for the word vectors and the context vectors in turn."""
+    seed: NonNegativeInt = 0
+    """The same seed gives the same vectors on the same CPU."""
 
 
 class TrainSettings(TrainingSettings):
-    embeddings: Annotated[list[ModelName], BeforeValidator(_listed), Field(min_length=1)] = [CHARACTERS]
-    """What to stack: `characters` (from `pretrain`), `flair:NAME`, or a Hugging Face encoder's name or folder."""
+    embeddings: Annotated[Embeddings, Field(min_length=1)] = [CHARACTERS, GLOVE]
+    """What to stack. Learnt from the corpus: `characters`, `subwords:N`, `glove`. Ready-made: `glove:FILE`,
+    `flair:NAME`, a Hugging Face encoder's name or folder, or a ditrain model's folder for all of its own."""
+    method: Literal["crf", "tie-or-break", "dictionary"] = "crf"
+    """A BiLSTM with a CRF or with AutoNER's scheme; or no network, so that the model tags its matches alone."""
+    start_from: Location | None = None
+    """A model folder. Its tagger is trained further, and its embeddings, width and method stay."""
     documents: PositiveInt = 20_000
     """The most documents to draw from the corpus."""
+    unsure: Locations = []
+    """Lists of phrases that may or may not be mentions. Their tokens may take any label, as in the fuzzy CRF."""
     swaps: Share = 1
     """The share of sentences with a match that are seen again with other names from the vocabulary swapped in."""
     keep_dictionary: bool = True
     """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
-    hidden: PositiveInt = 256
+    whole_document: bool = True
+    """The model repeats the names that it is sure of, and carries abbreviations, through each document."""
+    hidden: PositiveInt = 128
     """Width of each direction's LSTM."""
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.15
     """On the features and on the LSTM's output."""
@@ -138,8 +192,8 @@ class TrainSettings(TrainingSettings):
     """A small corpus is gone over until this many batches are done."""
     batch_tokens: PositiveInt = 1500
     """Tokens in a batch, padding included."""
-    learning_rate: PositiveFloat = 2e-3
-    """The peak, for AdamW."""
+    learning_rate: PositiveFloat = 5e-3
+    """The peak, for Muon on the matrices and AdamW on the rest."""
 
 
 class DenoiseSettings(Settings):
@@ -147,6 +201,17 @@ class DenoiseSettings(Settings):
     """Fold taggers. They are built as `train` says, and train at the same time."""
     epochs: PositiveFloat = 0.5
     """Passes of each fold tagger."""
+
+
+class HideSettings(Settings):
+    names: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    """The share of the vocabulary's names that the training labels lack."""
+    documents: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    """The share of `train.documents` that is kept for the two tests."""
+    sentences: PositiveInt = 150_000
+    """The most sentences to train on. Here and in the tests, one without a match is left out."""
+    test_sentences: PositiveInt = 20_000
+    """The most sentences in each test."""
 
 
 class DefineSettings(TrainingSettings):
@@ -202,8 +267,8 @@ class GoldSettings(FromFiles):
 class Gold(Settings):
     train: GoldSettings
     """Trains the linker, and the tagger in place of dictionary matches."""
-    dev: GoldSettings
-    """Chooses the linker's combiner."""
+    dev: GoldSettings | None = None
+    """Chooses the linker's combiner. Without it, only the tagger learns from the gold."""
     tagger: bool = True
     """`false` uses the gold for the linker alone, and trains the tagger from the dictionary."""
 
@@ -219,6 +284,22 @@ class Resources(Settings):
     """Disk for frozen features. If they need more, they are computed for each batch instead."""
 
 
+class Row(Settings):
+    set: dict[str, Any] = {}
+    """The settings in which this row differs from the recipe."""
+    published: dict[str, float] = {}
+    """Figures to print under the row's own, by column."""
+
+
+class Comparison(Settings):
+    columns: dict[str, str] = Field(min_length=1)
+    """By heading, a score such as `test/span/f1`, or a stage's figure such as `train/seconds`."""
+    rows: dict[str, Row] = Field(min_length=1)
+    """By name: `set` has the settings that the row changes, and `published` has figures by column."""
+    seeds: Annotated[list[NonNegativeInt], BeforeValidator(_listed)] = []
+    """Each row runs once for each, as `train.seed`."""
+
+
 class Recipe(Settings):
     corpus: Locations = []
     """Raw text to train on: files, folders or wildcards. Any labels in it are ignored."""
@@ -228,33 +309,54 @@ class Recipe(Settings):
     """Labelled documents to train on. Without them the run is label-free."""
     match: MatchSettings = MatchSettings()
     pretrain: PretrainSettings = PretrainSettings()
+    glove: GloveSettings = GloveSettings()
     denoise: DenoiseSettings | None = DenoiseSettings()
     """`null` trains on the matches as they are. Gold labels are never filtered."""
     train: TrainSettings = TrainSettings()
     define: DefineSettings | None = None
     """Generates missing definitions, if present. `{}` takes the defaults."""
-    linker: LinkerSettings = LinkerSettings()
+    linker: LinkerSettings | None = LinkerSettings()
+    """`null` makes a model that only tags."""
     tune: TuneSettings = TuneSettings()
     annotate: Locations | None = None
     """Documents to annotate. By default the corpus; `[]` for none."""
     evaluate: dict[str, GoldSettings] = {}
-    """Gold documents to score, by name. They are kept out of the corpus in training."""
+    """Gold documents to score, by name."""
+    hold_out: bool = True
+    """Keeps the documents of `evaluate` and `gold.dev` out of training. `false` is for protocols that read them."""
+    hide: HideSettings | None = None
+    """Adds two tests that need no gold: `hidden-names`, labelled with names that training lacks, and `all-names`."""
+    compare: Comparison | None = None
+    """Runs the recipe in several ways and prints one table, if present. Nothing is annotated."""
     resources: Resources = Resources()
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
-        if not self.corpus and (not self.tagger_gold or CHARACTERS in self.train.embeddings):
+        if not self.corpus and (not self.tagger_gold or any(map(is_own_embedding, self.embeddings))):
             raise ValueError("there is no text to train on. Add corpus=PATH: Medline files or other documents")
         return self
 
+    @model_validator(mode="after")
+    def _has_one_source_of_labels(self) -> Self:
+        if self.tagger_gold and (self.hide or self.train.method == "dictionary"):
+            setting = "hide" if self.hide else "train.method=dictionary"
+            raise ValueError(f"{setting} is for labels from a dictionary. Drop it, or set gold.tagger=false")
+        if self.gold and not (self.gold.tagger or self.gold.dev):
+            raise ValueError("the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
+        return self
+
+    @property
+    def embeddings(self) -> list[str]:
+        return [self.train.start_from] if self.train.start_from else self.train.embeddings
+
     @property
     def to_annotate(self) -> list[str]:
-        return self.corpus if self.annotate is None else self.annotate
+        return [] if self.compare else self.corpus if self.annotate is None else self.annotate
 
     @property
     def gold_sets(self) -> list[GoldSettings]:
         """Those to score, then those to train on."""
-        return [*self.evaluate.values(), *([self.gold.train, self.gold.dev] if self.gold else [])]
+        return [*self.evaluate.values(), *filter(None, [self.gold.train, self.gold.dev] if self.gold else [])]
 
     @property
     def tagger_gold(self) -> GoldSettings | None:

@@ -1,7 +1,7 @@
 """The one training loop. It resumes from its own checkpoint to the very same weights, on any number of ranks."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,10 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch import distributed as dist
+from torch.optim import Optimizer
 
 from ditrain import storage
 from ditrain.arrays import Ints
 from ditrain.devices import CPU, mixed_precision
+from ditrain.optimising import Muon
 
 PROGRESS = "progress.json"
 _WARM_UP = 0.05
@@ -45,33 +47,39 @@ class Trainer:
         learning_rate: float,
         seed: int,
         weight_decay: float = 0.01,
-    ) -> None:
-        """Minimises `loss_of(number)` for each batch number in turn. The ranks share the numbers out.
+        matrices: Sequence[nn.Parameter] = (),
+    ) -> float:
+        """Minimises `loss_of(number)` for each batch number in turn, and returns the seconds that a batch took.
 
-        A batch and its dropout depend on its number alone, so a checkpoint needs no random state.
+        The ranks share the numbers out. A batch and its dropout depend on its number alone, so a checkpoint
+        needs no random state. Muon moves the `matrices`, and AdamW all other weights.
         """
         model.to(self.device).train()
         weights = [weight for weight in model.parameters() if weight.requires_grad]
-        optimizer = torch.optim.AdamW(weights, learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True)
+        others = [weight for weight in weights if id(weight) not in map(id, matrices)]
+        adam = torch.optim.AdamW(others, learning_rate, (0.9, 0.98), weight_decay=weight_decay, fused=True)
+        optimizers: list[Optimizer] = [adam, Muon(matrices, learning_rate, weight_decay)] if matrices else [adam]
         steps = max(1, batches // self.ranks)
-        losses = self._restore(model, optimizer)
-        save_at, report_at = time.monotonic() + self.checkpoint_seconds, 0.0
-        for step in range(len(losses), steps):
+        losses = self._restore(model, optimizers)
+        started, left = time.monotonic(), range(len(losses), steps)
+        save_at, report_at = started + self.checkpoint_seconds, 0.0
+        for step in left:
             number = (step * self.ranks + self.rank) % batches
             torch.manual_seed(seed * 1_000_003 + number)
             warm_up = (step + 1) / (_WARM_UP * steps + 1)
-            optimizer.param_groups[0]["lr"] = learning_rate * min(warm_up, (1 - step / steps) / (1 - _WARM_UP))
             with mixed_precision(self.device):
                 loss = loss_of(number)
             loss.backward()
             self._average_gradients(weights)
             nn.utils.clip_grad_norm_(weights, 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = learning_rate * min(warm_up, (1 - step / steps) / (1 - _WARM_UP))
+                optimizer.step()
+                optimizer.zero_grad()
             losses.append(loss.item())
             if self.rank == 0 and (now := time.monotonic()) >= min(save_at, report_at):
                 if now >= save_at:
-                    self._save(model, optimizer, losses)
+                    self._save(model, optimizers, losses)
                     # A large model saves less often, so that saving never takes over 5% of the time.
                     save_at = now + max(self.checkpoint_seconds, 20 * (time.monotonic() - now))
                 self._report(losses, steps)
@@ -79,6 +87,10 @@ class Trainer:
         if self.rank == 0:
             self._report(losses, steps)
         model.eval()
+        return (time.monotonic() - started) / max(1, len(left) * self.ranks)
+
+    def report(self, step: int, steps: int, **more: object) -> None:
+        storage.write_json(f"{self.folder}/{PROGRESS}", {"step": step, "steps": steps, **more})
 
     def discard_checkpoints(self) -> None:
         storage.remove(f"{self.folder}/checkpoints")
@@ -96,22 +108,24 @@ class Trainer:
         for weight, part in zip(weights, flat.split([weight.numel() for weight in weights]), strict=True):
             weight.grad = part.view_as(weight)
 
-    def _restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> list[float]:
+    def _restore(self, model: nn.Module, optimizers: list[Optimizer]) -> list[float]:
         if not storage.exists(self._checkpoint):
             return []
         with storage.open_input(self._checkpoint) as file:
             state = torch.load(file, self.device, weights_only=True)
         model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
         return list(state["losses"])
 
-    def _save(self, model: nn.Module, optimizer: torch.optim.Optimizer, losses: list[float]) -> None:
+    def _save(self, model: nn.Module, optimizers: list[Optimizer], losses: list[float]) -> None:
+        saved = [optimizer.state_dict() for optimizer in optimizers]
         with storage.new_file(self._checkpoint) as draft:
-            torch.save({"model": model.state_dict(), "optimizer": optimizer.state_dict(), "losses": losses}, draft)
+            torch.save({"model": model.state_dict(), "optimizers": saved, "losses": losses}, draft)
 
     def _report(self, losses: list[float], steps: int) -> None:
         curve = [round(float(part.mean()), 5) for part in np.array_split(losses, min(len(losses), 100))]
-        storage.write_json(f"{self.folder}/{PROGRESS}", {"step": len(losses), "steps": steps, "loss": curve})
+        self.report(len(losses), steps, loss=curve)
 
 
 @lru_cache(4)

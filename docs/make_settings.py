@@ -2,21 +2,20 @@
 
 import json
 from collections.abc import Iterator
-from typing import get_args, get_origin
+from typing import get_origin
 
 from pydantic import BaseModel
 
-from ditrain.settings import Recipe
+from ditrain.settings import Recipe, section_of
 
 
 def rows(section: type[BaseModel], prefix: str) -> Iterator[str]:
     for name, field in section.model_fields.items():
-        kinds = [field.annotation, *get_args(field.annotation)]
-        inner = next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None)
+        inner = section_of(field)
         plain = not field.is_required() and not isinstance(field.default, BaseModel)
         if field.description:
             default = f"`{json.dumps(field.default)}`" if plain else "required" if field.is_required() else ""
-            yield f"| `{prefix}{name}` | {default} | {field.description} |"
+            yield f"| `{prefix}{name}` | {default} | {' '.join(field.description.split())} |"
         if inner and not prefix:
             yield from rows(inner, f"{name}.NAME." if get_origin(field.annotation) is dict else f"{name}.")
 

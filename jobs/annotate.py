@@ -18,14 +18,15 @@ from jobs.tune import tune
 def model(run: Run) -> Pass:
     """The pass that the finished model makes."""
     tagger, scorer, search = train(run), train_linker(run), tune(run)
-    parts = {"tagger": f"{tagger.folder}/tagger", "embeddings": embeddings(run).folder}
-    keeps = run.recipe.train.keep_dictionary and not run.recipe.tagger_gold
+    parts = {"tagger": f"{tagger.folder}/tagger", "embeddings": embeddings(run).folder} if tagger else {}
+    settings = run.recipe.train
+    keeps = not tagger or (settings.keep_dictionary and not run.recipe.tagger_gold)
     if keeps:
         parts["matcher"] = matcher(run).folder
     if scorer and search:
         parts["linker"] = f"{scorer.folder}/linker"
         parts["linker/combiner"] = f"{search.folder}/{search.summary['best']['folder']}/combiner"
-    folder, key = f"{run.folder}/model", key_of(tagger, search, keeps)
+    folder, key = f"{run.folder}/model", key_of(tagger, search, keeps and matcher(run), settings.whole_document)
     record = f"{folder}/model.json"
     if not storage.exists(record) or storage.read_json(record)["key"] != key:
         storage.remove(record)  # first to go and last to come, so half a model never loads

@@ -1,12 +1,13 @@
 """Finds what can be found wrong with a recipe before any heavy work starts."""
 
 from ditrain import storage
+from ditrain.artifacts import read_config
 from ditrain.definitions.pairs import training_pairs
 from ditrain.evaluation.gold import read_gold
 from ditrain.formats.reading import document_files, read_file, reader_for
 from ditrain.hub import model_folder
 from ditrain.linking.identifiers import split_ids
-from ditrain.settings import CHARACTERS, FLAIR
+from ditrain.settings import is_own_embedding, split_prefix
 from ditrain.vocabulary.store import Vocabulary
 from jobs.match import vocabulary
 from jobs.runtime import hardware
@@ -19,8 +20,10 @@ _READ_WHOLE_BYTES = 200 << 20
 @step
 def check(run: Run) -> Stage:
     recipe, splits = run.recipe, run.recipe.gold_sets
-    models = [name for name in recipe.train.embeddings if name != CHARACTERS and not name.startswith(FLAIR)]
-    models += filter(None, [recipe.linker.encoder, recipe.define.model if recipe.define else None])
+    models = [name for name in recipe.embeddings if not (is_own_embedding(name) or split_prefix(name)[0])]
+    models += filter(
+        None, [recipe.linker.encoder if recipe.linker else None, recipe.define.model if recipe.define else None]
+    )
     sections = {"pretrain": recipe.pretrain, "train": recipe.train, "define": recipe.define}
     workers = {name: section.workers for name, section in sections.items() if section and section.workers > 1}
 
@@ -34,10 +37,12 @@ def check(run: Run) -> Stage:
             linked = [any(split_ids(m.concept_id) for d in read_gold(s) for m in d.mentions) for s in splits]
         if recipe.define:
             training_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), *recipe.define.sources)
+        if recipe.train.start_from:
+            read_config(storage.local(recipe.train.start_from) / "tagger", "tagger")
         for name in models:
             with bar(f"fetching {name}"):
                 model_folder(name)
-        return {"gold links": bool(recipe.gold) and all(linked[-2:])}
+        return {"gold links": bool(recipe.gold and recipe.gold.dev) and all(linked[-2:])}
 
     texts = files_key(recipe.corpus), files_key(recipe.to_annotate)
     inputs = [

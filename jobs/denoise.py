@@ -12,7 +12,9 @@ from jobs.runtime.stages import Run, Stage, step
 
 def network_key(settings: TrainSettings) -> object:
     """Leaves out the settings that other stages answer for."""
-    return settings.model_dump(exclude={"embeddings", "documents", "swaps", "keep_dictionary"})
+    return bool(settings.start_from), settings.model_dump(
+        exclude={"embeddings", "start_from", "documents", "unsure", "swaps", "keep_dictionary", "whole_document"}
+    )
 
 
 @step

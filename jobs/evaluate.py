@@ -5,6 +5,7 @@ from functools import partial
 from actors.scoring import ScoreActor, Scoring
 from ditrain import storage
 from jobs.annotate import model
+from jobs.hide import hidden_tests
 from jobs.match import matcher
 from jobs.reporting import Report
 from jobs.runtime.pool import run_pool
@@ -14,11 +15,11 @@ from jobs.runtime.stages import Run, key_of, step
 @step
 def evaluate(run: Run) -> dict[str, dict[str, Report]]:
     """Reports by gold set and system. They are also written to `scores.json`."""
-    splits, trained = run.recipe.evaluate, model(run)
+    splits, trained = run.recipe.evaluate | hidden_tests(run), model(run)
     dictionary = None if run.recipe.tagger_gold or not splits else matcher(run)
     # Each set has a file of its own, so adding one does not score the others again.
     jobs = {
-        name: Scoring(split, f"{run.folder}/stages/scores/{key_of(trained.key, dictionary, split)}.json")
+        name: Scoring(split, run.folder_for("scores", key_of(trained.key, dictionary, split)) + ".json")
         for name, split in splits.items()
     }
 

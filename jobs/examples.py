@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 
 from ditrain import storage
 from ditrain.documents import Document
 from ditrain.evaluation.gold import read_gold
-from ditrain.settings import CHARACTERS
+from ditrain.matching.matcher import Matcher
 from ditrain.tagging.examples import Examples, TrainingSet, cache_file, write_examples
 from ditrain.tagging.swapping import NameSwapper
 from ditrain.vocabulary.store import Vocabulary
-from jobs.match import match, training_text, vocabulary
-from jobs.pretrain import DIRECTIONS, pretrain
+from jobs.hide import hiding_sentences
+from jobs.match import match, matcher, training_text, unsure_matcher
+from jobs.pretrain import folders_of, pretrain
 from jobs.runtime.pool import run_pool
 from jobs.runtime.progress import bar
 from jobs.runtime.stages import Run, Stage, models_key, step
@@ -19,38 +21,44 @@ from jobs.runtime.stages import Run, Stage, models_key, step
 
 @step
 def examples(run: Run) -> Stage:
-    gold, settings = run.recipe.tagger_gold, run.recipe.train
+    gold, hide, settings, unsure = run.recipe.tagger_gold, run.recipe.hide, run.recipe.train, unsure_matcher(run)
+
+    def sample() -> Iterable[Document]:
+        if hide:
+            return islice(hiding_sentences(run, hide, "shown", test=False), hide.sentences)
+        return training_text(run)[0].sample(settings.documents)
 
     def sources() -> list[Iterable[Document]]:
         if gold:
             return [read_gold(gold)]
-        sample = partial(training_text(run)[0].sample, settings.documents)
-        swapper = NameSwapper(Vocabulary.load(storage.local(vocabulary(run).folder)), settings.seed)
+        swapper = NameSwapper(Vocabulary.load(storage.local(matcher(run).folder)), settings.seed)
         return [sample(), swapper(sample(), settings.swaps)]
 
     def work(folder: str) -> dict[str, int]:
         with bar("labelling sentences"), storage.new_files(folder) as draft:
-            return write_examples(sources(), draft)
+            return write_examples(sources(), draft, Matcher(storage.local(unsure.folder)) if unsure else None)
 
-    inputs = gold or [match(run), training_text(run)[1], settings.documents, settings.swaps, settings.seed]
-    return run.stage("examples", [inputs], work)
+    swap_seed = settings.seed if settings.swaps else None
+    inputs = gold or [match(run), training_text(run)[1], settings.documents, hide, settings.swaps, swap_seed]
+    return run.stage("examples", [inputs, unsure], work)
 
 
 @step
 def embeddings(run: Run) -> Stage:
-    names = run.recipe.train.embeddings
-    characters = pretrain(run) if CHARACTERS in names else None
+    names, own = run.recipe.embeddings, pretrain(run)
+
+    def parts(name: str) -> list[str]:
+        return folders_of(name, own[name]) if name in own else [name]
 
     def work(folder: str) -> dict[str, int]:
-        from ditrain.embeddings.stack import Stack, open_embedding
+        from ditrain.embeddings.stack import Stack
 
-        own = [str(storage.local(f"{characters.folder}/{way}")) for way in DIRECTIONS] if characters else []
         with bar("loading embeddings"), storage.new_files(folder) as draft:
-            stack = Stack(open_embedding(part) for name in names for part in (own if name == CHARACTERS else [name]))
+            stack = Stack.open(part for name in names for part in parts(name))
             stack.save(draft)
         return {"width": stack.width}
 
-    return run.stage("embeddings", [models_key(*names), characters], work)
+    return run.stage("embeddings", [models_key(*names), own], work)
 
 
 @step

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.settings import Recipe
+from ditrain.settings import Recipe, split_prefix
 from jobs.annotate import annotate
 from jobs.check import check
+from jobs.compare import compare, variants
 from jobs.define import define
 from jobs.denoise import denoise
 from jobs.evaluate import evaluate
@@ -22,19 +23,25 @@ from jobs.train_linker import train_linker
 from jobs.tune import tune
 
 STAGES: dict[str, Callable[[Run], Stage | None]] = {
-    "pretrain": pretrain,
     "denoise": denoise,
     "train": train,
     "define": define,
     "train-linker": train_linker,
     "tune": tune,
 }
+_NO_LINKER = "its linker is null, or its vocabulary has no ids"
+_IDLE = {
+    "pretrain": "all of its embeddings are ready-made. Add train.embeddings=characters",
+    "train": "train.method is dictionary",
+    "define": "it has no define section. Add define={}",
+}
 
 
 def run_recipe(name: str, overrides: Sequence[str], out: str | None, only: str | None = None) -> Run:
     recipe = load_recipe(name, overrides)
     run = Run(recipe, storage.absolute(out or f"runs/{Path(name).stem}"))
-    inputs = storage.expand(_inputs(recipe))
+    recipes = [recipe, *(seeds[0] for seeds in variants(recipe).values())]
+    inputs = storage.expand(list(dict.fromkeys(path for each in recipes for path in _inputs(each))))
     if inside := [file for file in inputs if file.startswith(f"{run.folder}/")]:
         raise InputError(f"The input {inside[0]} is inside the run's own folder. Give --out another folder.")
     with claimed(run.folder, "run"):
@@ -42,6 +49,8 @@ def run_recipe(name: str, overrides: Sequence[str], out: str | None, only: str |
         check(run)
         if only:
             _run_one(run, only)
+        elif recipe.compare:
+            compare(run, recipe.compare)
         else:
             _run_all(run)
     return run
@@ -49,17 +58,17 @@ def run_recipe(name: str, overrides: Sequence[str], out: str | None, only: str |
 
 def _inputs(recipe: Recipe) -> list[str]:
     gold = [path for split in recipe.gold_sets for path in [*split.files, split.ids] if path]
-    return [*recipe.corpus, *recipe.vocabulary.files, *gold, *recipe.to_annotate]
+    models = [path for _, path in map(split_prefix, recipe.embeddings) if storage.absolute(path) == path]
+    return [*recipe.corpus, *recipe.vocabulary.files, *gold, *recipe.to_annotate, *recipe.train.unsure, *models]
 
 
 def _run_one(run: Run, name: str) -> None:
-    if name == "pretrain" and not run.recipe.corpus:
-        raise InputError("pretrain needs raw text. Add corpus=PATH.")
-    stage = STAGES[name](run)
-    if stage is None:
-        cause = "it has no define section. Add define={}" if name == "define" else "its vocabulary has no ids"
-        raise InputError(f"This recipe has nothing for {name} to do: {cause}.")
-    console.print(f"\nOutput  {stage.folder}")
+    stages = list(pretrain(run).values() if name == "pretrain" else filter(None, [STAGES[name](run)]))
+    if not stages:
+        raise InputError(f"This recipe has nothing for {name} to do: {_IDLE.get(name, _NO_LINKER)}.")
+    console.print()
+    for stage in stages:
+        console.print(f"Output  {stage.folder}")
 
 
 def _run_all(run: Run) -> None:

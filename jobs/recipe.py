@@ -2,8 +2,9 @@
 
 import difflib
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -12,7 +13,7 @@ from pydantic_core import ErrorDetails
 from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.formats.streams import open_text
-from ditrain.settings import Anchored, Recipe
+from ditrain.settings import Anchored, Recipe, section_of
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -31,12 +32,22 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
         for part in reversed(key.split(".")):
             patch = {part: patch}
         settings = _merged(settings, patch)
+    return _validated(settings, f"Recipe {name}")
+
+
+def varied(recipe: Recipe, row: str, *changes: dict[str, Any]) -> Recipe:
+    """The recipe as one row of its comparison has it."""
+    settings = recipe.model_dump(exclude={"compare"}) | {"annotate": []}
+    return _validated(reduce(_merged, changes, settings), f"compare.rows.{row}.set")
+
+
+def _validated(settings: dict[str, Any], place: str) -> Recipe:
     try:
         return Recipe.model_validate(settings)
     except ValidationError as error:
         # A misspelt key is often the cause of a missing one.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(f"Recipe {name}: {_explain(first)}") from None
+        raise InputError(f"{place}: {_explain(first)}") from None
 
 
 def _read(name: str, base: str, chain: list[str]) -> dict[str, Any]:
@@ -117,6 +128,5 @@ def _section(place: list[str]) -> type[BaseModel]:
     section: type[BaseModel] = Recipe
     for name in place:
         if field := section.model_fields.get(name):  # otherwise it is a name that the user chose
-            kinds = [field.annotation, *get_args(field.annotation)]
-            section = next(kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel))
+            section = section_of(field) or section
     return section

@@ -1,4 +1,4 @@
-"""`train`: the final BiLSTM-CRF."""
+"""`train`: the final tagger."""
 
 from functools import partial
 
@@ -9,10 +9,12 @@ from jobs.runtime.stages import Run, Stage, step
 
 
 @step
-def train(run: Run) -> Stage:
+def train(run: Run) -> Stage | None:
+    if run.recipe.train.method == "dictionary":
+        return None
     labelled, settings = denoise(run), run.recipe.train
 
-    def work(folder: str) -> dict[str, int]:
+    def work(folder: str) -> dict[str, float]:
         from ditrain.tagging.fitting import train_tagger
 
         task = partial(train_tagger, training_set(run, labelled.folder), settings)

@@ -13,8 +13,10 @@ from jobs.runtime.stages import Run, Stage, models_key, step
 
 @step
 def train_linker(run: Run) -> Stage | None:
-    """None when the vocabulary has no ids to link to."""
-    entities, settings = vocabulary(run), run.recipe.linker
+    """None when the recipe has no linker, or the vocabulary no ids to link to."""
+    if not (settings := run.recipe.linker):
+        return None
+    entities = vocabulary(run)
     if not Vocabulary.load(storage.local(entities.folder)).identified.any():
         return None
     gold = run.recipe.gold if check(run).summary["gold links"] else None

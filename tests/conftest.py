@@ -32,9 +32,9 @@ def write(tmp_path):
 def matcher_of(tmp_path_factory):
     """A matcher in which each name is an entity whose id is that name."""
 
-    def matcher_of(names, **settings):
+    def matcher_of(names, kind="Chemical", **settings):
         folder = tmp_path_factory.mktemp("matcher")
-        vocabulary = Vocabulary.of([Entity(name, [name], ["Chemical"]) for name in names])
+        vocabulary = Vocabulary.of([Entity(name, [name], [kind]) for name in names])
         compile_matcher(vocabulary, MatchSettings(**settings), folder)
         return Matcher(folder)
 

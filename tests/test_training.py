@@ -15,7 +15,9 @@ def train(folder, stop_at=None):
         asked.append(number)
         return model(torch.randn(5, 4)).float().square().mean()
 
-    Trainer(str(folder), checkpoint_seconds=0).fit(model, loss_of, 30, learning_rate=0.01, seed=1)
+    Trainer(str(folder), checkpoint_seconds=0).fit(
+        model, loss_of, 30, learning_rate=0.01, seed=1, matrices=[model[0].weight]
+    )
     return torch.nn.utils.parameters_to_vector(model.parameters()), asked
 
 

@@ -1,4 +1,4 @@
-"""Language models to and from flair. Nothing else in ditrain needs flair."""
+"""Language models to and from flair."""
 
 from typing import Any
 

@@ -1,15 +1,31 @@
-"""A character language model with the layers and weight names of flair's."""
+"""A language model over characters or subwords, with the layers and weight names of flair's."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
-from ditrain.arrays import Ints
+from ditrain.arrays import Ints, length_batches, owners, padded, ranges
+from ditrain.devices import device_of
+from ditrain.embeddings.text import UNKNOWN
 from ditrain.stored import StoredModule
 from ditrain.text.characters import LAST_CODE
 
-UNKNOWN = "<unk>"
+_BATCH_SYMBOLS = 12_000
+
+
+class Spelling(NamedTuple):
+    """Sentences as one run of symbols, and places in it."""
+
+    symbols: Ints
+    left: Ints
+    right: Ints
+    """Where each sentence starts and ends, both included."""
+    first: Ints
+    last: Ints
+    """Where a backward and a forward model give each token's features."""
 
 
 class LanguageModel(StoredModule):
@@ -33,3 +49,16 @@ class LanguageModel(StoredModule):
         """Hidden states for symbols of shape (time, batch)."""
         states: Tensor = self.rnn(self.encoder(symbols))[0]
         return states
+
+    def read(self, spelling: Spelling, bounds: Ints) -> Tensor:
+        """A state for each token. `bounds` has the number of each sentence's first token, and the total."""
+        origins, step = (spelling.left, 1) if self.is_forward else (spelling.right, -1)
+        times = step * ((spelling.last if self.is_forward else spelling.first) - origins[owners(np.diff(bounds))])
+        lengths, device = spelling.right - spelling.left + 1, device_of(self)
+        features = torch.empty(len(times), self.rnn.hidden_size, device=device)
+        for rows in length_batches(lengths, _BATCH_SYMBOLS):
+            steps, _ = padded(np.zeros_like(rows), lengths[rows])
+            states = self(torch.from_numpy(spelling.symbols[origins[rows] + step * steps]).to(device))
+            inside = ranges(bounds[rows], bounds[rows + 1])
+            features[inside] = states[times[inside], owners(bounds[rows + 1] - bounds[rows])].float()
+        return features

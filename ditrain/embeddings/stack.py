@@ -10,8 +10,10 @@ from torch import Tensor
 from ditrain.artifacts import read_config, write_config
 from ditrain.devices import CPU, mixed_precision
 from ditrain.embeddings.characters import CharacterEmbedding
+from ditrain.embeddings.subwords import PIECES, SubwordEmbedding
+from ditrain.embeddings.words import WordVectors, read_vectors
 from ditrain.hub import model_folder
-from ditrain.settings import FLAIR
+from ditrain.settings import FLAIR, VECTORS, split_prefix
 from ditrain.text.sentences import Sentences
 
 
@@ -45,17 +47,31 @@ class Stack:
     @classmethod
     def load(cls, folder: Path, device: torch.device = CPU) -> "Stack":
         parts = range(read_config(folder, "stack")["parts"])
-        return cls((open_embedding(str(folder / str(number))) for number in parts), device)
+        return cls((_load(folder / str(number)) for number in parts), device)
+
+    @classmethod
+    def open(cls, names: Iterable[str]) -> "Stack":
+        return cls(part for name in names for part in _open(name))
 
 
-def open_embedding(name: str) -> Embedding:
-    """A language model's folder, `flair:NAME`, or a Hugging Face encoder's name or folder."""
-    if name.startswith(FLAIR):
+def _open(name: str) -> list[Embedding]:
+    """`glove:FILE`, `flair:NAME`, a Hugging Face encoder's name, or the folder of an embedding or a whole model."""
+    prefix, rest = split_prefix(name)
+    if prefix == VECTORS:
+        return [read_vectors(rest)]
+    if prefix == FLAIR:
         from ditrain.embeddings.flair_models import from_flair
 
-        return CharacterEmbedding(from_flair(name.removeprefix(FLAIR)))
-    if (Path(name) / "language-model.json").exists():
-        return CharacterEmbedding.load(Path(name))
+        return [CharacterEmbedding(from_flair(rest))]
+    folder = model_folder(name)
+    return Stack.load(folder / "embeddings").parts if (folder / "model.json").exists() else [_load(folder)]
+
+
+def _load(folder: Path) -> Embedding:
+    if (folder / "word-vectors.json").exists():
+        return WordVectors.load(folder)
+    if (folder / "language-model.json").exists():
+        return SubwordEmbedding(folder) if (folder / PIECES).exists() else CharacterEmbedding.load(folder)
     from ditrain.embeddings.encoder import Encoder  # transformers takes seconds to import
 
-    return Encoder(model_folder(name))
+    return Encoder(folder)

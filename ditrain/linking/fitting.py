@@ -33,7 +33,7 @@ def train_scorer(
     """Writes `linker`, which lacks only a combiner, and the `train` and `dev` scores to find one with."""
     entities = Vocabulary.load(storage.local(vocabulary))
     scorer, encoder = Scorer(entities, index_names(entities), settings.candidates), None
-    if gold:
+    if gold and gold.dev:
         definitions = {source: entities.definitions(source) for source in entities.definition_sources()}
         definitions |= read_generated(storage.local(generated).glob("*.parquet")) if generated else {}
         if settings.encoder:

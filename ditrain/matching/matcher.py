@@ -13,7 +13,7 @@ from daachorse import DoubleArrayAhoCorasick
 
 from ditrain.arrays import Ints
 from ditrain.artifacts import map_table, read_config, write_config, write_table
-from ditrain.documents import Document, Mention
+from ditrain.documents import Document, Mention, batched
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.forms import NOBODY, cased, forms_of, inflected_keys
 from ditrain.memory import collector_paused
@@ -78,6 +78,11 @@ class Matcher:
             for document in matched:
                 document.mentions = [mention for mention in document.mentions if next(keys) not in self._excluded]
         return matched
+
+    def lists(self, names: list[str]) -> list[bool]:
+        """Whether each name, alone, is one whole match."""
+        matched = (document for batch in batched(Document("", name) for name in names) for document in self(batch))
+        return [any(mention.text == document.text for mention in document.mentions) for document in matched]
 
     def rules_out(self, names: list[str]) -> list[bool]:
         """Whether each name is one that the settings exclude, by itself or by its branch."""

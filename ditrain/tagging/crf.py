@@ -4,10 +4,12 @@ Tensors are (time, batch, label). A sentence is taken to lie between two runs of
 just more O: no start state, stop state or length mask is needed.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ditrain.tagging.labels import OUTSIDE, label_count, legal_moves
+from ditrain.arrays import Floats, Ints, Mask, bounds_of, padded
+from ditrain.tagging.labels import OUTSIDE, allowed, label_count, legal_moves
 
 
 class CRF(nn.Module):
@@ -15,8 +17,23 @@ class CRF(nn.Module):
 
     def __init__(self, types: int) -> None:
         super().__init__()
-        self.moves = nn.Parameter(torch.zeros(label_count(types), label_count(types)))
+        self._types, self.width = types, label_count(types)
+        self.moves = nn.Parameter(torch.zeros(self.width, self.width))
         self.register_buffer("legal", torch.from_numpy(legal_moves(types)), persistent=False)
+
+    def cost(self, scores: Tensor, lengths: Ints, labels: Ints) -> Tensor:
+        """`labels` are those of all sentences, end to end."""
+        places, inside = padded(bounds_of(lengths)[:-1], lengths)
+        mask = torch.from_numpy(allowed(np.where(inside, labels[places], OUTSIDE), self._types))
+        return self.loss(close_padding(scores, inside), mask.to(scores.device)).sum()
+
+    def decode(self, scores: Tensor, lengths: Ints) -> tuple[Ints, Floats]:
+        """The best labels of all sentences, end to end, and their probabilities."""
+        _, inside = padded(np.zeros_like(lengths), lengths)
+        scores = close_padding(scores, inside)
+        path = self.best_path(scores)
+        chances = self.marginals(scores).gather(2, path[..., None])[..., 0]
+        return path.T.cpu().numpy()[inside.T], chances.T.cpu().numpy()[inside.T]
 
     def loss(self, scores: Tensor, allowed: Tensor) -> Tensor:
         """For each sentence, minus the log of the probability of all paths through allowed labels."""
@@ -53,8 +70,8 @@ class CRF(nn.Module):
         return torch.stack(path[:0:-1])[:, :, 0]
 
 
-def close_padding(scores: Tensor, inside: Tensor) -> Tensor:
+def close_padding(scores: Tensor, inside: Mask) -> Tensor:
     """Scores under which every position past a sentence's end is O."""
     only_outside = scores.new_full(scores.shape[-1:], -torch.inf)
     only_outside[OUTSIDE] = 0
-    return torch.where(inside[..., None], scores, only_outside)
+    return torch.where(torch.from_numpy(inside[..., None]).to(scores.device), scores, only_outside)

@@ -26,7 +26,7 @@ def predict_fold(
     data = FeaturedExamples(source, trainer.device)
     held_out = [shard.folds(folds) == fold for shard in data.shards]
     chosen = [shard.kept & ~mask for shard, mask in zip(data.shards, held_out, strict=True)]
-    network = fit_network(data, chosen, settings, trainer)
+    network = fit_network(data, chosen, settings, trainer).network
     for number, mask in enumerate(held_out if trainer.rank == 0 else []):
         predicted = np.zeros_like(data.shards[number].labels)
         if mask.any():

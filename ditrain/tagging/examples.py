@@ -14,7 +14,8 @@ from ditrain.arrays import Ints, Mask, ranges
 from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.documents import Document, batched
 from ditrain.errors import InputError
-from ditrain.tagging.labels import UNKNOWN, encode
+from ditrain.matching.matcher import Matcher
+from ditrain.tagging.labels import UNKNOWN, UNSURE, encode
 from ditrain.text.abbreviations import without_overlaps
 from ditrain.text.sentences import Sentences
 
@@ -95,16 +96,27 @@ def write_shards(shards: Iterable[ExampleShard], types: list[str], folder: Path)
     return counts
 
 
-def write_examples(sources: Iterable[Iterable[Document]], folder: Path) -> dict[str, int]:
+def write_examples(
+    sources: Iterable[Iterable[Document]], folder: Path, unsure: Matcher | None = None
+) -> dict[str, int]:
     """No shard mixes two sources, so a change to one leaves the other's features valid."""
     types: list[str] = []
     batches = (batch for source in sources for batch in batched(filter(_has_tokens, source)))
+    if unsure:
+        batches = (_with_unsure(batch, unsure) for batch in batches)
     counts = write_shards((_labelled(batch, types) for batch in batches), types, folder)
     if not types:
         raise InputError(
             "The training text has no mentions to learn from. Check that the vocabulary's names occur in it."
         )
     return counts
+
+
+def _with_unsure(documents: list[Document], unsure: Matcher) -> list[Document]:
+    """A phrase gives way to a mention, unless it starts earlier or is longer."""
+    return [
+        replace(d, mentions=d.mentions + more.mentions) for d, more in zip(documents, unsure(documents), strict=True)
+    ]
 
 
 def _has_tokens(document: Document) -> bool:
@@ -114,14 +126,14 @@ def _has_tokens(document: Document) -> bool:
 def _labelled(documents: Sequence[Document], types: list[str]) -> ExampleShard:
     documents = [replace(document, mentions=without_overlaps(document.mentions)) for document in documents]
     names = [mention.type for document in documents for mention in document.mentions]
-    types += sorted(set(names) - set(types))
-    kinds = np.array([types.index(name) for name in names], np.int64)
+    types += sorted(set(names) - {*types, UNSURE})
+    kinds = np.array([-1 if name == UNSURE else types.index(name) for name in names], np.int64)
     sentences = Sentences.split(documents)
     tokens, bounds = sentences.tokens, sentences.bounds
     first, last = tokens.covering(*tokens.positions(documents))
     # No labels can say a mention that crosses a sentence's end, or that shares a token with the one before.
     one_sentence = np.searchsorted(bounds, first, "right") == np.searchsorted(bounds, last)
-    fits = one_sentence & (first < last) & (first >= np.append(0, last[:-1]))
+    fits = (kinds >= 0) & one_sentence & (first < last) & (first >= np.append(0, last[:-1]))
     labels = encode(len(tokens), first[fits], last[fits], kinds[fits])
     labels[ranges(first[~fits], np.maximum(first, last)[~fits])] = UNKNOWN
     ids = [documents[row].id for row in tokens.text_of(sentences.starts)]

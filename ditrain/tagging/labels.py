@@ -6,6 +6,8 @@ from ditrain.arrays import Ints, Mask, ranges
 
 OUTSIDE, UNKNOWN = 0, -1
 BEGIN, INSIDE, END, SINGLE = range(4)
+UNSURE = "?"
+"""The type of a span that may or may not be a mention."""
 
 
 def label_count(types: int) -> int:

@@ -1,6 +1,7 @@
-"""The BiLSTM-CRF, over frozen token features."""
+"""The BiLSTM over frozen token features, and the scheme that turns its scores into labels."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -10,8 +11,8 @@ from torch.nn.functional import dropout
 from ditrain.arrays import Floats, Ints, bounds_of, length_batches, padded, ranges
 from ditrain.devices import device_of, mixed_precision
 from ditrain.stored import StoredModule
-from ditrain.tagging.crf import CRF, close_padding
-from ditrain.tagging.labels import OUTSIDE, allowed, label_count
+from ditrain.tagging.crf import CRF
+from ditrain.tagging.tie_or_break import TieOrBreak
 
 _BATCH_TOKENS = 4096
 
@@ -21,16 +22,20 @@ class Network(StoredModule):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, types: Sequence[str], width: int, hidden: int, dropout: float = 0) -> None:
-        super().__init__(types=list(types), width=width, hidden=hidden)
-        self.types, self.dropout = list(types), dropout
+    def __init__(self, types: Sequence[str], width: int, hidden: int, method: str = "crf", dropout: float = 0) -> None:
+        super().__init__(types=list(types), width=width, hidden=hidden, method=method)
+        self.types, self.method, self.dropout = list(types), method, dropout
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("scale", torch.ones(width))
         self.project = nn.Linear(width, hidden)
         # Two one-way LSTMs: packed sequences would lose the fused bfloat16 kernel.
         self.left_to_right, self.right_to_left = nn.LSTM(hidden, hidden), nn.LSTM(hidden, hidden)
-        self.score = nn.Linear(2 * hidden, label_count(len(types)))
-        self.crf = CRF(len(types))
+        self.add_module(method, (CRF if method == "crf" else TieOrBreak)(len(types)))
+        self.score = nn.Linear(2 * hidden, self.scheme.width)
+
+    @property
+    def scheme(self) -> CRF | TieOrBreak:
+        return cast(CRF | TieOrBreak, self.get_submodule(self.method))
 
     def standardise(self, sample: Tensor) -> None:
         """An LSTM's states vary far less than an encoder's, and unscaled would be learnt from far more slowly."""
@@ -38,23 +43,26 @@ class Network(StoredModule):
         self.mean.copy_(mean)
         self.scale.copy_(1 / (spread + 0.1 * spread.mean() + 1e-6))
 
+    def continued(self, types: Sequence[str], dropout: float) -> "Network":
+        """A copy to train further. For other types, its last layer starts anew."""
+        copy = Network(types, self.project.in_features, self.project.out_features, self.method, dropout)
+        anew = () if list(types) == self.types else ("score.", f"{self.method}.")
+        copy.load_state_dict({k: v for k, v in self.state_dict().items() if not k.startswith(anew)}, strict=not anew)
+        return copy
+
     def forward(self, features: Tensor, lengths: Ints) -> Tensor:
-        """Label scores of shape (time, batch, label), for sentences whose tokens are laid end to end."""
-        device, starts = device_of(self), bounds_of(lengths)[:-1]
-        steps, inside = padded(np.zeros_like(lengths), lengths)
+        """Scores of shape (time, batch, score), for sentences whose tokens are laid end to end."""
+        starts, (steps, _) = bounds_of(lengths)[:-1], padded(np.zeros_like(lengths), lengths)
         mirrored = lengths - 1 - steps
-        tokens = self.project(self._drop((features.to(device) - self.mean).mul_(self.scale)))
+        tokens = self.project(self._drop((features.to(device_of(self)) - self.mean).mul_(self.scale)))
         ahead = self.left_to_right(_take(tokens, starts + steps))[0]
         behind = self.right_to_left(_take(tokens, starts + mirrored))[0]
         behind = _take(behind.flatten(0, 1), mirrored * len(lengths) + np.arange(len(lengths)))
-        scores = self.score(self._drop(torch.cat([ahead, behind], 2)))
-        return close_padding(scores.float(), torch.from_numpy(inside).to(device))
+        scores: Tensor = self.score(self._drop(torch.cat([ahead, behind], 2)))
+        return scores.float()
 
     def loss(self, features: Tensor, lengths: Ints, labels: Ints) -> Tensor:
-        scores = self(features, lengths)
-        places, inside = padded(bounds_of(lengths)[:-1], lengths)
-        mask = allowed(np.where(inside, labels[places], OUTSIDE), len(self.types))
-        return self.crf.loss(scores, torch.from_numpy(mask).to(scores.device)).sum() / len(labels)
+        return self.scheme.cost(self(features, lengths), lengths, labels) / len(labels)
 
     @torch.no_grad()
     def predict(self, features: Tensor, lengths: Ints) -> tuple[Ints, Floats]:
@@ -62,13 +70,10 @@ class Network(StoredModule):
         bounds = bounds_of(lengths)
         labels, certainty = np.zeros(bounds[-1], np.int64), np.zeros(bounds[-1], np.float32)
         for rows in length_batches(lengths, _BATCH_TOKENS):
+            tokens = ranges(bounds[rows], bounds[rows + 1])
             with mixed_precision(device_of(self)):
-                scores = self(features[ranges(bounds[rows], bounds[rows + 1])], lengths[rows])
-            path = self.crf.best_path(scores)
-            chances = self.crf.marginals(scores).gather(2, path[..., None])[..., 0]
-            places, inside = padded(bounds[rows], lengths[rows])
-            labels[places[inside]] = path.cpu().numpy()[inside]
-            certainty[places[inside]] = chances.cpu().numpy()[inside]
+                scores = self(features[tokens], lengths[rows])
+            labels[tokens], certainty[tokens] = self.scheme.decode(scores, lengths[rows])
         return labels, certainty
 
     def _drop(self, values: Tensor) -> Tensor:

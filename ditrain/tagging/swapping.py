@@ -11,6 +11,7 @@ import numpy as np
 
 from ditrain.arrays import owners
 from ditrain.documents import Document, Mention
+from ditrain.tagging.hiding import matched_sentences
 from ditrain.vocabulary.store import Vocabulary
 
 _MAX_NAME = 60
@@ -27,21 +28,17 @@ class NameSwapper:
 
     def __call__(self, documents: Iterable[Document], share: float) -> Iterator[Document]:
         """A copy of this share of the sentences that have mentions, each under its document's id."""
-        for document in documents:
-            for start, end in document.sentences:
-                inside = [mention for mention in document.mentions if start <= mention.start < end]
-                if inside and self._random.random() < share:
-                    yield self._swapped(document, start, end, inside)
+        return (self._swapped(sentence) for sentence in matched_sentences(documents) if self._random.random() < share)
 
-    def _swapped(self, source: Document, start: int, end: int, mentions: list[Mention]) -> Document:
-        copy = Document(source.id, "")
-        for mention in mentions:
+    def _swapped(self, source: Document) -> Document:
+        copy, start = Document(source.id, ""), 0
+        for mention in source.mentions:
             copy.text += source.text[start : mention.start]
             name = self._draw(mention, opening=not copy.text)
             copy.mentions.append(Mention(len(copy.text), len(copy.text) + len(name), name, mention.type))
             copy.text += name
             start = mention.end
-        copy.text += source.text[start:end]
+        copy.text += source.text[start:]
         return copy
 
     def _draw(self, mention: Mention, opening: bool) -> str:
@@ -50,5 +47,10 @@ class NameSwapper:
         if mention.text.isupper() or not pools:  # an abbreviation's place calls for an abbreviation
             return mention.text
         words = self._random.choice(self._random.choice(pools)).split(" ")
-        name = " ".join(word.lower() if word.istitle() and len(word) > 2 else word for word in words)
+        name = " ".join(word.lower() if _is_plain_word(word) else word for word in words)
         return name[0].upper() + name[1:] if opening else name
+
+
+def _is_plain_word(word: str) -> bool:
+    """Vocabularies give many in title case, and OMIM in capitals."""
+    return len(word) > 2 if word.istitle() else len(word) > 5 and word.isalpha() and word.isupper()

@@ -27,11 +27,13 @@ class Tagger:
     network: Network
     dictionary: Matcher | None
     """What the network learnt from. It is surer of the names that it lists; the network finds the rest."""
+    whole_document: bool = True
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device) -> "Tagger":
+    def load(cls, folder: Path, device: torch.device, whole_document: bool) -> "Tagger":
         dictionary = Matcher(folder / "matcher") if (folder / "matcher").exists() else None
-        return cls(Stack.load(folder / "embeddings", device), Network.load(folder / "tagger").to(device), dictionary)
+        network = Network.load(folder / "tagger").to(device)
+        return cls(Stack.load(folder / "embeddings", device), network, dictionary, whole_document)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
@@ -41,7 +43,7 @@ class Tagger:
             document.mentions = with_whole_names(document)
         if self.dictionary:
             add_matches(tagged, self.dictionary)
-        for document in tagged:
+        for document in tagged if self.whole_document else []:
             document.mentions = with_repeats(document)
             document.mentions = carry_abbreviations(document)
         return tagged

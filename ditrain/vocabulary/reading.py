@@ -34,7 +34,9 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
 
 
 def _under(entity: Entity, branches: list[str]) -> bool:
-    return any(tree.startswith(tuple(branches)) for tree in entity.trees)
+    """`A+B` is what lies under both."""
+    trees = " " + " ".join(entity.trees)
+    return any(all(f" {part}" in trees for part in branch.split("+")) for branch in branches)
 
 
 def _named_entities(path: str) -> Iterator[Entity]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ditrain.arrays import Ints, Mask
+from ditrain.arrays import Ints, Mask, bounds_of
 from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.vocabulary.entity import Entity
 
@@ -68,6 +68,13 @@ class Vocabulary:
 
     def extended(self, entities: Sequence[Entity]) -> "Vocabulary":
         return Vocabulary(pa.concat_tables([self.table, _table(entities)]).combine_chunks(), self.ruled_out)
+
+    def with_names(self, kept: Mask) -> "Vocabulary":
+        """`kept` has a place for each of `names`. An entity goes when its last name does."""
+        bounds = bounds_of(kept)[self.name_bounds]
+        names = pa.ListArray.from_arrays(pa.array(bounds, pa.int32()), self.names.filter(kept))
+        table = self.table.set_column(_SCHEMA.get_field_index("names"), "names", names)
+        return Vocabulary(table.filter(np.diff(bounds) > 0).combine_chunks(), self.ruled_out)
 
     def ids(self, rows: Ints) -> list[str | None]:
         return list(self._ids.take(rows).to_pylist())

@@ -3,10 +3,11 @@
 #   ditrain run chemicals corpus=medline/ vocabulary=CTD_chemicals.tsv.gz
 vocabulary:
   label: Chemical
-  # Small molecules: inorganic, organic, heterocyclic, polycyclic, carbohydrates, lipids, nucleotides, amino acids.
-  branches: [D01, D02, D03, D04, D09, D10, D13, D12.125]
-  # Filed under those too: proteins, enzymes, nucleic acids, polysaccharides, glycoconjugates, lipoproteins, oils.
-  exclude_branches: [D12.776, D08.811, D13.444, D13.150, D09.698, D09.400, D10.532, D10.627]
+  # Small molecules: inorganic, organic, heterocyclic, polycyclic, carbohydrates, lipids, nucleotides, amino acids,
+  # peptides.
+  branches: [D01, D02, D03, D04, D09, D10, D13, D12.125, D12.644]
+  # Filed under those too: proteins, enzymes, nucleic acids, lipoproteins, oils, peptide hormones, lipopolysaccharides.
+  exclude_branches: [D12.776, D08.811, D13.444, D13.150, D10.532, D10.627, D12.644+D06.472, D09.400+D09.698]
 match:
   # Of the names matched most often in raw Medline: everyday words, and kinds of matter with no one structure.
   exclude: [water, acid, salt, ion, anion, cation, electrolyte, proton, element, metal, mineral, isotope,

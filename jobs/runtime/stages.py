@@ -4,17 +4,17 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import BaseModel
 
 from ditrain import __version__, storage
 from ditrain.formats.reading import fingerprint
-from ditrain.settings import FLAIR, FromFiles, GoldSettings, Recipe
+from ditrain.settings import FromFiles, GoldSettings, Recipe, split_prefix
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 
-T = TypeVar("T")
+P, T = ParamSpec("P"), TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def files_key(paths: list[str]) -> list[str]:
 
 def models_key(*names: str | None) -> list[object]:
     """A model on the hub counts by its name, and one on disk by its files."""
-    paths = [(name or "").removeprefix(FLAIR) for name in names]
+    paths = [split_prefix(name or "")[1] for name in names]
     return [files_key([path]) if "/" in path and storage.exists(path) else path for path in paths]
 
 
@@ -56,8 +56,13 @@ def _described(value: object) -> object:
 class Run:
     recipe: Recipe
     folder: str
+    shared: str | None = None
+    """The folder of the run whose stages this one uses, if not its own."""
+    told: set[str] = field(default_factory=set)
+    """The keys of the stages that have had their line."""
     seconds: dict[str, float] = field(default_factory=dict)
     """How long each stage took when it ran."""
+    summaries: dict[str, Mapping[str, Any]] = field(default_factory=dict)
     steps: dict[object, Any] = field(default_factory=dict)
     _worked: float = 0
 
@@ -78,24 +83,26 @@ class Run:
         return self.finished(name, Stage(folder, key, summary), seconds, cached=False)
 
     def folder_for(self, name: str, key: str) -> str:
-        return f"{self.folder}/stages/{name}-{key}"
+        return f"{self.shared or self.folder}/stages/{name}-{key}"
 
     def finished(self, name: str, stage: Stage, seconds: float, *, cached: bool) -> Stage:
-        self.seconds[name] = seconds
+        self.seconds[name], self.summaries[name] = seconds, stage.summary
         self._worked += 0 if cached else seconds
         facts = ", ".join(f"{what} {value:,}" for what, value in stage.summary.items() if type(value) in (int, float))
-        console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
+        if not (cached and stage.key in self.told):
+            console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
+        self.told.add(stage.key)
         return stage
 
 
-def step(function: Callable[[Run], T]) -> Callable[[Run], T]:
+def step(function: Callable[Concatenate[Run, P], T]) -> Callable[Concatenate[Run, P], T]:
     """A step calls the steps that it needs. Each runs once in a run, however many ask for it."""
 
     @wraps(function)
-    def once(run: Run) -> T:
-        if function not in run.steps:
-            run.steps[function] = function(run)
-        result: T = run.steps[function]
+    def once(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if (call := (function, args, *kwargs.items())) not in run.steps:
+            run.steps[call] = function(run, *args, **kwargs)
+        result: T = run.steps[call]
         return result
 
     return once

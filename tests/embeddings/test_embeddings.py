@@ -5,7 +5,8 @@ import torch
 from ditrain.embeddings.characters import CharacterEmbedding
 from ditrain.embeddings.encoder import Encoder
 from ditrain.embeddings.flair_models import from_flair, to_flair
-from ditrain.embeddings.language_model import UNKNOWN, LanguageModel
+from ditrain.embeddings.language_model import LanguageModel
+from ditrain.embeddings.text import UNKNOWN
 from ditrain.text.sentences import Sentences
 
 TEXTS = ["Ca2+ binds  β-carotene (fast).", "zinc", "A longer sentence, with 漢 in it"]

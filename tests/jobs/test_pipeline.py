@@ -84,6 +84,7 @@ def test_reruns_redo_only_what_changed(finished, recipe, tmp_path):
     assert ran(ditrain(*run, "tune.combiner=max", "tune.trials=2").stderr) == {"tune", "annotate", "evaluate"}
 
 
+@pytest.mark.cluster
 def test_a_killed_run_resumes_to_the_same_output(finished, recipe, tmp_path):
     run = ["run", recipe, "--out", tmp_path]
     for sign in ("pretrain-*/*/progress.json", "denoise-*/fold-0/progress.json", "tune-*/trials/*/result.json"):

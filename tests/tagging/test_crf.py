@@ -31,7 +31,7 @@ def test_against_every_path(seed):
     labels = np.where(torch.rand(length) < 0.5, UNKNOWN, paths[seed % len(paths)])
     fitting = [all(label in (UNKNOWN, step) for label, step in zip(labels, path, strict=True)) for path in paths]
 
-    padded = close_padding(torch.cat([scores, torch.randn(2, 1, 9)]), (torch.arange(length + 2) < length)[:, None])
+    padded = close_padding(torch.cat([scores, torch.randn(2, 1, 9)]), (np.arange(length + 2) < length)[:, None])
     mask = torch.from_numpy(allowed(np.append(labels, [0, 0])[:, None], 2))
     assert crf.loss(padded, mask).item() == pytest.approx(-chances[fitting].logsumexp(0).item(), abs=1e-3)
     assert tuple(crf.best_path(padded)[:length, 0].tolist()) == paths[chances.argmax()]

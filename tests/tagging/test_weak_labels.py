@@ -1,10 +1,12 @@
 import numpy as np
 
 from ditrain import Document, Mention
+from ditrain.evaluation.unseen import with_unseen_names
 from ditrain.tagging.denoising import write_filtered
 from ditrain.tagging.examples import Examples, write_examples
 from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
-from ditrain.tagging.labels import UNKNOWN
+from ditrain.tagging.hiding import hidden_names
+from ditrain.tagging.labels import UNKNOWN, UNSURE
 from ditrain.tagging.swapping import NameSwapper
 
 SINGLE = 4
@@ -65,3 +67,24 @@ def test_the_dictionary_adds_and_rules_out(matcher_of):
 def test_only_sure_names_are_repeated():
     assert texts(with_repeats(tagged("zorbol, zorbolase, zorbol", "zorbol"))) == ["zorbol", "zorbol"]
     assert texts(with_repeats(tagged("zorbol, zorbol", "zorbol", score=0.4))) == ["zorbol"]
+
+
+def test_unsure_phrases_are_unknown_unless_they_are_mentions(matcher_of, tmp_path):
+    unsure = matcher_of(["zinc", "tin salt"], kind=UNSURE)
+    write_examples([[tagged("Take zinc or tin salt", "zinc", "tin")]], tmp_path, unsure)
+    examples = Examples.load(tmp_path)
+    assert (examples.types, examples.shards[0].labels.tolist()) == (["Chemical"], [0, SINGLE, 0, UNKNOWN, UNKNOWN])
+
+
+def test_a_name_is_hidden_in_all_of_its_forms():
+    forms = [[f"Acid, Zorb{n}ic", f"zorb{n}ic acids", f"ZORB{n}IC-ACID"] for n in range(1000)]
+    hidden = hidden_names([name for names in forms for name in names], 0.2).reshape(-1, 3)
+    assert (hidden == hidden[:, :1]).all()
+    assert 0.17 < hidden.mean() < 0.23
+
+
+def test_unseen_names_are_those_that_no_match_covers(matcher_of):
+    [kept] = with_unseen_names(
+        [tagged("Zincs, zinc oxide, zorbol", "Zincs", "zinc oxide", "zorbol")], matcher_of(["zinc"])
+    )
+    assert texts(kept.mentions) == ["zinc oxide", "zorbol"]
