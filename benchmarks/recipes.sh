@@ -5,19 +5,40 @@ set -euo pipefail
 data=$1 recipe=$2
 shift 2
 gold=$data/gold
-text="$data/medline/pubmed20n0014.xml.gz,$data/medline/pubmed21n1298.xml.gz,$data/abstracts/pubmed_abstracts.jsonl.xz"
+cdr() { echo "$gold/bc5cdr/CDR_$1Set.PubTator.txt.gz"; }
+ncbi() { echo "$gold/ncbi_disease/NCBI$1set_corpus.txt.gz"; }
+chemdner() { echo "$gold/chemdner/$1.abstracts.txt.gz"; }
+medline=$data/medline/pubmed20n0014.xml.gz,$data/medline/pubmed21n1298.xml.gz,$data/abstracts/pubmed_abstracts.jsonl.xz
+corpus="corpus=[$medline,$(chemdner training),$(cdr Training),$(ncbi train)]"
+mesh=vocabulary=$data/dictionaries/mesh_chemicals.tsv.gz
 
 case $recipe in
-chemicals)
+chemicals | chemicals-ablation)
     settings=(
-        "corpus=[$text,$gold/chemdner/training.abstracts.txt.gz,$gold/bc5cdr/CDR_TrainingSet.PubTator.txt.gz,$gold/ncbi_disease/NCBItrainset_corpus.txt.gz]"
-        "vocabulary=$data/dictionaries/mesh_chemicals.tsv.gz"
-        "annotate=$data/medline/pubmed21n1298.xml.gz"
-        "evaluate.bc5cdr-dev={files: $gold/bc5cdr/CDR_DevelopmentSet.PubTator.txt.gz, type: Chemical}"
-        "evaluate.bc5cdr-test={files: $gold/bc5cdr/CDR_TestSet.PubTator.txt.gz, type: Chemical}"
-        "evaluate.chemdner-dev=$gold/chemdner/development.abstracts.txt.gz"
-        "evaluate.chemdner-test=$gold/chemdner/evaluation.abstracts.txt.gz"
+        "$corpus" "$mesh" "annotate=$data/medline/pubmed21n1298.xml.gz"
+        "evaluate.bc5cdr-dev={files: $(cdr Development), type: Chemical}" "evaluate.chemdner-dev=$(chemdner development)"
+    )
+    if [ "$recipe" = chemicals ]; then
+        settings+=("evaluate.bc5cdr-test={files: $(cdr Test), type: Chemical}" "evaluate.chemdner-test=$(chemdner evaluation)")
+    fi ;;
+diseases)
+    settings=(
+        "$corpus" "vocabulary=$data/dictionaries/medic_2012.tsv.gz" "annotate=[]"
+        "evaluate.ncbi-dev=$(ncbi develop)" "evaluate.ncbi-test=$(ncbi test)"
     ) ;;
+tatsumi-table-2*)
+    # AutoNER's typed list has no header.
+    typed=${TMPDIR:-/tmp}/autoner-core.tsv
+    { printf 'type\tname\n'; cat "$data/dictionaries/autoner/dict_core.txt"; } >"$typed"
+    settings=(
+        "corpus=[$(cdr Training),$(cdr Development),$(cdr Test)]" "vocabulary=$typed"
+        "train.unsure=$data/dictionaries/autoner/dict_full.txt"
+        "evaluate.dev=$(cdr Development)" "evaluate.test=$(cdr Test)"
+    ) ;;
+tatsumi-table-3*)
+    settings=("$corpus" "$mesh" "gold.train=$(chemdner training)" "evaluate.test=$(chemdner evaluation)") ;;
+tatsumi-table-4*)
+    settings=("$corpus" "$mesh") ;;
 medmentions)
     split() { echo "{files: $gold/medmentions/st21pv_rebuilt.pubtator.txt.gz, ids: $gold/medmentions/corpus_pubtator_pmids_$1.txt}"; }
     settings=(

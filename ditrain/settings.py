@@ -106,16 +106,30 @@ class FromFiles(Settings):
     def _from_paths(cls, value: Any) -> Any:
         return {"files": value} if isinstance(value, str | list) else value
 
+    @property
+    def beside(self) -> list[str]:
+        """The other files that the section names."""
+        return []
+
 
 class VocabularySettings(FromFiles):
     branches: Branches = []
     """Keep entities under these MeSH tree numbers, such as `D02` or `D12.125`."""
     exclude_branches: Branches = []
-    """Drop entities under these tree numbers, even if under a kept one too. A model never tags their names."""
+    """Drop entities under these tree numbers, even if under a kept one too. A model never tags their names.
+    `A+B` is what lies under both."""
     types: Words = []
-    """Keep entities of these types."""
+    """Keep entities of these types. A UMLS type, such as `T103`, takes in those under it."""
+    sources: Words = []
+    """Keep the UMLS concepts that one of these sources has, such as `MSH` or `RXNORM`."""
+    definitions: Locations = []
+    """Vocabularies that only lend their definitions, to the entities that have their ids or refer to them."""
     label: str | None = None
     """Give every entity this type."""
+
+    @property
+    def beside(self) -> list[str]:
+        return self.definitions
 
 
 class MatchSettings(Settings):
@@ -262,6 +276,10 @@ class GoldSettings(FromFiles):
     """A file of document ids, one a line: use only those documents."""
     type: str | None = None
     """Use only mentions of this type."""
+
+    @property
+    def beside(self) -> list[str]:
+        return [self.ids] if self.ids else []
 
 
 class Gold(Settings):

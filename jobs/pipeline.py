@@ -57,9 +57,9 @@ def run_recipe(name: str, overrides: Sequence[str], out: str | None, only: str |
 
 
 def _inputs(recipe: Recipe) -> list[str]:
-    gold = [path for split in recipe.gold_sets for path in [*split.files, split.ids] if path]
+    listed = [path for section in (recipe.vocabulary, *recipe.gold_sets) for path in section.files + section.beside]
     models = [path for _, path in map(split_prefix, recipe.embeddings) if storage.absolute(path) == path]
-    return [*recipe.corpus, *recipe.vocabulary.files, *gold, *recipe.to_annotate, *recipe.train.unsure, *models]
+    return [*recipe.corpus, *listed, *recipe.to_annotate, *recipe.train.unsure, *models]
 
 
 def _run_one(run: Run, name: str) -> None:

@@ -1,6 +1,6 @@
 """Reads vocabulary files of any kind, joins their entities by id, and filters them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ditrain import storage
 from ditrain.documents import UNTYPED
@@ -9,34 +9,50 @@ from ditrain.formats import xml
 from ditrain.formats.streams import head, is_json, suffix
 from ditrain.memory import collector_paused
 from ditrain.settings import VocabularySettings
-from ditrain.vocabulary import jsonl, mesh, tables
+from ditrain.vocabulary import jsonl, mesh, obo, tables, umls
 from ditrain.vocabulary.entity import MAX_NAME, Entity
+from ditrain.vocabulary.filtering import filtered, is_under
 from ditrain.vocabulary.store import Vocabulary
 
 
 @collector_paused()
 def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
     joined: dict[object, Entity] = {}
-    for path in storage.expand(settings.files):
-        for entity in _named_entities(path):
-            known = joined.setdefault(entity.id or len(joined), entity)
-            if known is not entity:
-                known.absorb(entity)
+    for entity in _entities(settings):
+        known = joined.setdefault(entity.id or len(joined), entity)
+        if known is not entity:
+            known.absorb(entity)
     mesh.inherit_trees(joined)
     for entity in joined.values():
         entity.names = list(dict.fromkeys(entity.names))
         entity.types = list(dict.fromkeys(entity.types or mesh.branch_types(entity.trees)))
-    kept = _filtered(list(joined.values()), settings)
+    kept = filtered(list(joined.values()), settings)
     for entity in kept:
         entity.types = [settings.label] if settings.label else entity.types or [UNTYPED]
-    excluded = (entity for entity in joined.values() if _under(entity, settings.exclude_branches))
+    for path in storage.expand(settings.definitions):
+        _lend_definitions(path, kept)
+    excluded = (entity for entity in joined.values() if is_under(entity, settings.exclude_branches))
     return Vocabulary.of(kept, [name for entity in excluded for name in entity.names])
 
 
-def _under(entity: Entity, branches: list[str]) -> bool:
-    """`A+B` is what lies under both."""
-    trees = " " + " ".join(entity.trees)
-    return any(all(f" {part}" in trees for part in branch.split("+")) for branch in branches)
+def _entities(settings: VocabularySettings) -> Iterator[Entity]:
+    """A folder with a UMLS release in it stands for that release, and not for its scripts and indexes too."""
+    found = [storage.expand([path]) for path in settings.files]
+    if release := list(dict.fromkeys(file for files in found for file in files if umls.table_of(file))):
+        yield from umls.read(release, settings.sources, settings.types)
+    elif settings.sources:
+        raise InputError("vocabulary.sources selects from UMLS, and no RRF file is given. Add them, or drop it.")
+    for path in dict.fromkeys(file for files in found if not any(map(umls.table_of, files)) for file in files):
+        yield from _named_entities(path)
+
+
+def _lend_definitions(path: str, entities: Iterable[Entity]) -> None:
+    lenders = {entity.id: entity.definitions for entity in _named_entities(path) if entity.definitions}
+    pairs = [(entity, lenders[id]) for entity in entities for id in (entity.id, *entity.xrefs) if id and id in lenders]
+    if not pairs:
+        raise InputError(f"{path} defines none of the vocabulary's ids or cross-references. Check how both write them.")
+    for entity, definitions in pairs:
+        entity.definitions = definitions | entity.definitions
 
 
 def _named_entities(path: str) -> Iterator[Entity]:
@@ -62,36 +78,11 @@ def _read(path: str) -> Iterator[Entity]:
         return mesh.read(path)
     if is_json(path, start):
         return jsonl.read(path)
-    markup = start.lower().startswith(("<?xml", "<!doctype", "<html", "format-version:", "[term]"))
-    if markup or "\0" in start or suffix(path) in ("rrf", "obo"):
+    if suffix(path) == "obo" or start.lower().startswith(("format-version:", "[term]")):
+        return obo.read(path)
+    if start.lower().startswith(("<?xml", "<!doctype", "<html")) or "\0" in start or umls.table_of(path):
         raise InputError(
-            f"{path} is not a vocabulary that ditrain reads. Give MeSH XML, CTD, JSONL, a CSV or TSV "
+            f"{path} is not a vocabulary that ditrain reads. Give MeSH XML, CTD, OBO, JSONL, a CSV or TSV "
             "table, or a list of names, in UTF-8."
         )
     return tables.read(path)
-
-
-def _filtered(entities: list[Entity], settings: VocabularySettings) -> list[Entity]:
-    """Entities that have no tree numbers at all, as in a list of extra names, pass the branch filter."""
-    wanted, types = settings.branches, {kind.lower() for kind in settings.types}
-    if wanted and not any(entity.trees for entity in entities):
-        raise InputError(
-            f"Cannot keep the branches {', '.join(wanted)}: {', '.join(settings.files)} has no MeSH tree "
-            "numbers. Add MeSH's descriptor file, or drop the filter (vocabulary.branches=[])."
-        )
-
-    def passes(entity: Entity) -> bool:
-        if types and types.isdisjoint(map(str.lower, entity.types)):
-            return False
-        if not entity.trees:
-            return not wanted or not any(xref.startswith(mesh.MAPPED_TO) for xref in entity.xrefs)
-        return (not wanted or _under(entity, wanted)) and not _under(entity, settings.exclude_branches)
-
-    kept = list(filter(passes, entities))
-    if not kept:
-        present = sorted({kind for entity in entities for kind in entity.types})
-        raise InputError(
-            f"No entity of {', '.join(settings.files)} is in the branches and types asked for. "
-            f"Its types are: {', '.join(present[:30]) or 'none'}. Widen the filter."
-        )
-    return kept

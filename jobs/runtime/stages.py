@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ditrain import __version__, storage
 from ditrain.formats.reading import fingerprint
-from ditrain.settings import FromFiles, GoldSettings, Recipe, split_prefix
+from ditrain.settings import FromFiles, Recipe, split_prefix
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 
@@ -43,8 +43,11 @@ def _described(value: object) -> object:
     if isinstance(value, Stage):
         return value.key
     if isinstance(value, FromFiles):
-        ids = [value.ids] if isinstance(value, GoldSettings) and value.ids else []
-        return value.model_dump(exclude={"files", "ids"}), files_key(value.files + ids)
+        return (
+            value.model_dump(exclude={"files", "ids", "definitions"}),
+            files_key(value.files),
+            files_key(value.beside),
+        )
     if isinstance(value, BaseModel):
         return _described(dict(value))
     if isinstance(value, Mapping):
