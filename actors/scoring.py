@@ -7,6 +7,7 @@ from ditrain.documents import batched
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import score
 from ditrain.evaluation.unseen import with_unseen_names
+from ditrain.linking.resolving import in_terms_of
 from ditrain.matching.matcher import Matcher
 from ditrain.settings import GoldSettings
 
@@ -27,11 +28,13 @@ class ScoreActor:
         self._dictionary = Matcher(storage.local(matcher)) if matcher else None
         self._systems = {"dictionary": self._dictionary.__call__} if self._dictionary else {}
         self._systems["model"] = loaded.annotate_batch
+        self._vocabulary = loaded.linker.scorer.vocabulary if loaded.record["links"] else None
         if loaded.record["links"]:
             self._systems[GIVEN_MENTIONS] = loaded.link_batch
 
     def __call__(self, job: Scoring) -> None:
         gold, reports = read_gold(job.split), {}
+        gold = in_terms_of(self._vocabulary, gold) if self._vocabulary else gold
         has_ids = any(mention.concept_id for document in gold for mention in document.mentions)
         for name, annotate in self._systems.items():
             if name == GIVEN_MENTIONS and not has_ids:

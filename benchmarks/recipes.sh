@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Runs a built-in recipe on the public data described in docs/results.md.
+# Runs a built-in recipe, or one of the two that continue from a model, on the public data described in docs/results.md.
 # Usage: [STAGE=train] benchmarks/recipes.sh DATA RECIPE [key=value ...] [--out DIR]
 set -euo pipefail
 data=$1 recipe=$2
 shift 2
 gold=$data/gold
 cdr() { echo "$gold/bc5cdr/CDR_$1Set.PubTator.txt.gz"; }
+cdr_chemicals() { echo "{files: $(cdr "$1"), type: Chemical}"; }
 ncbi() { echo "$gold/ncbi_disease/NCBI$1set_corpus.txt.gz"; }
 chemdner() { echo "$gold/chemdner/$1.abstracts.txt.gz"; }
 medline=$data/medline/pubmed20n0014.xml.gz,$data/medline/pubmed21n1298.xml.gz,$data/abstracts/pubmed_abstracts.jsonl.xz
@@ -13,14 +14,29 @@ corpus="corpus=[$medline,$(chemdner training),$(cdr Training),$(ncbi train)]"
 mesh=vocabulary=$data/dictionaries/mesh_chemicals.tsv.gz
 
 case $recipe in
-chemicals | chemicals-ablation)
+chemicals)
     settings=(
-        "$corpus" "$mesh" "annotate=$data/medline/pubmed21n1298.xml.gz"
-        "evaluate.bc5cdr-dev={files: $(cdr Development), type: Chemical}" "evaluate.chemdner-dev=$(chemdner development)"
-    )
-    if [ "$recipe" = chemicals ]; then
-        settings+=("evaluate.bc5cdr-test={files: $(cdr Test), type: Chemical}" "evaluate.chemdner-test=$(chemdner evaluation)")
-    fi ;;
+        "$corpus" "$mesh" "annotate=[]"
+        "evaluate.bc5cdr-dev=$(cdr_chemicals Development)" "evaluate.bc5cdr-test=$(cdr_chemicals Test)"
+        "evaluate.chemdner-dev=$(chemdner development)" "evaluate.chemdner-test=$(chemdner evaluation)"
+    ) ;;
+chemicals-ablation)
+    settings=("$corpus" "$mesh" "evaluate.dev=$(cdr_chemicals Development)") ;;
+chemdner-best)
+    # Needs train.start_from=MODEL, the model of the chemicals recipe.
+    recipe=chemicals
+    settings=(
+        "$mesh" linker=null "gold.train=[$(chemdner training),$(chemdner development)]"
+        train.epochs=4 train.dropout=0.2 "evaluate.test=$(chemdner evaluation)"
+    ) ;;
+hundred-abstracts)
+    # Needs train.start_from=MODEL, or train.embeddings=MODEL for a tagger that starts from nothing.
+    recipe=chemicals ids=${TMPDIR:-/tmp}/hundred-abstracts.txt
+    gzip -dc "$(cdr Training)" | awk -F'|' '$2 == "t" && ++n <= 100 { print $1 }' >"$ids"
+    settings=(
+        "$mesh" linker=null "gold.train=$(cdr_chemicals Training)" "gold.train.ids=$ids"
+        "evaluate.dev=$(cdr_chemicals Development)" "evaluate.test=$(cdr_chemicals Test)"
+    ) ;;
 diseases)
     settings=(
         "$corpus" "vocabulary=$data/dictionaries/medic_2012.tsv.gz" "annotate=[]"

@@ -26,10 +26,11 @@ from ditrain.embeddings.text import write_text
 from ditrain.formats.reading import read_files
 from ditrain.matching.matcher import Matcher
 from ditrain.settings import PretrainSettings, TrainSettings
-from ditrain.tagging.denoising import predict_fold, write_filtered
 from ditrain.tagging.examples import Examples, TrainingSet, cache_file, write_examples
 from ditrain.tagging.features import write_features
+from ditrain.tagging.filtering import write_filtered
 from ditrain.tagging.fitting import train_tagger
+from ditrain.tagging.folds import predict_fold
 from ditrain.tagging.hiding import is_drawn, matched_sentences
 from ditrain.tagging.network import Network
 from ditrain.tagging.tagger import Tagger

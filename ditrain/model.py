@@ -10,6 +10,7 @@ from ditrain.artifacts import read_config
 from ditrain.devices import choose_device
 from ditrain.documents import MAX_CHARACTERS, Document, batched
 from ditrain.errors import InputError
+from ditrain.linking.candidates import Candidate
 from ditrain.linking.linker import Linker
 from ditrain.matching.matcher import Matcher
 from ditrain.tagging.tagger import Tagger
@@ -27,7 +28,9 @@ class Model:
         settings = self.record["recipe"]["train"]
         if settings.get("method") == "dictionary":
             return Matcher(self._folder / "matcher")
-        return Tagger.load(self._folder, self._device, settings.get("whole_document", True))
+        return Tagger.load(
+            self._folder, self._device, settings.get("whole_document", True), self.record.get("joins", False)
+        )
 
     @classmethod
     def load(cls, folder: str, device: str = "auto") -> "Model":
@@ -49,6 +52,10 @@ class Model:
         """Links the mentions that the documents already have."""
         return _apply(self.link_batch, documents)
 
+    def candidates(self, document: Document, count: int = 5) -> list[list[Candidate]]:
+        """For each of the document's mentions, its likeliest concepts, each with its component scores."""
+        return self.linker.candidates(document, count)
+
     def to_flair(self) -> Any:
         """The network alone, as a flair `SequenceTagger`."""
         from ditrain.tagging.flair_tagger import sequence_tagger
@@ -62,9 +69,13 @@ class Model:
         return self._linker(tagged, trust_given=True) if self._linker else tagged
 
     def link_batch(self, documents: Sequence[Document]) -> list[Document]:
+        return self.linker(documents)
+
+    @property
+    def linker(self) -> Linker:
         if not self._linker:
-            raise InputError(f"{self._folder} cannot link: it has no linker. Train it with an id column and a linker.")
-        return self._linker(documents)
+            raise InputError(f"{self._folder} cannot link. Train it with a linker, on a vocabulary with an id column.")
+        return self._linker
 
 
 def _apply(

@@ -194,6 +194,8 @@ class TrainSettings(TrainingSettings):
     """The share of sentences with a match that are seen again with other names from the vocabulary swapped in."""
     keep_dictionary: bool = True
     """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
+    join_parts: bool = True
+    """A label-free model makes one mention of `diclofenac sodium`, and of `breast and ovarian cancer`."""
     whole_document: bool = True
     """The model repeats the names that it is sure of, and carries abbreviations, through each document."""
     hidden: PositiveInt = 128
@@ -211,9 +213,11 @@ class TrainSettings(TrainingSettings):
 
 
 class DenoiseSettings(Settings):
+    method: Literal["doubt", "filter"] = "doubt"
+    """`doubt` takes the label O from words that look like names. `filter`, the paper's, drops whole sentences."""
     folds: Annotated[int, Field(ge=2)] = 4
     """Fold taggers. They are built as `train` says, and train at the same time."""
-    epochs: PositiveFloat = 0.5
+    epochs: PositiveFloat = 0.25
     """Passes of each fold tagger."""
 
 
@@ -265,6 +269,8 @@ class LinkerSettings(Settings):
 class TuneSettings(Settings):
     combiner: Literal["learned", "max"] = "learned"
     """A small network over all scores, or the paper's maximum of string, classifier and definition score."""
+    objective: Literal["f1", "accuracy"] = "f1"
+    """For `accuracy`, the linker gives its best candidate however poor, and NIL only where it has none."""
     trials: PositiveInt = 12
     """Settings of the combiner for Optuna to try on the dev mentions."""
     seed: NonNegativeInt = 0
@@ -350,16 +356,16 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
-        if not self.corpus and (not self.tagger_gold or any(map(is_own_embedding, self.embeddings))):
+        learns_from_text = not self.tagger_gold or any(map(is_own_embedding, self.embeddings))
+        if not self.corpus and learns_from_text and self.train.method != "dictionary":
             raise ValueError("there is no text to train on. Add corpus=PATH: Medline files or other documents")
         return self
 
     @model_validator(mode="after")
     def _has_one_source_of_labels(self) -> Self:
-        if self.tagger_gold and (self.hide or self.train.method == "dictionary"):
-            setting = "hide" if self.hide else "train.method=dictionary"
-            raise ValueError(f"{setting} is for labels from a dictionary. Drop it, or set gold.tagger=false")
-        if self.gold and not (self.gold.tagger or self.gold.dev):
+        if self.tagger_gold and self.hide:
+            raise ValueError("hide is for labels from a dictionary. Drop it, or set gold.tagger=false")
+        if self.gold and not (self.tagger_gold or self.gold.dev):
             raise ValueError("the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
         return self
 
@@ -378,4 +384,4 @@ class Recipe(Settings):
 
     @property
     def tagger_gold(self) -> GoldSettings | None:
-        return self.gold.train if self.gold and self.gold.tagger else None
+        return self.gold.train if self.gold and self.gold.tagger and self.train.method != "dictionary" else None

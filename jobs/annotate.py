@@ -21,12 +21,13 @@ def model(run: Run) -> Pass:
     parts = {"tagger": f"{tagger.folder}/tagger", "embeddings": embeddings(run).folder} if tagger else {}
     settings = run.recipe.train
     keeps = not tagger or (settings.keep_dictionary and not run.recipe.tagger_gold)
+    joins = settings.join_parts and not run.recipe.tagger_gold
     if keeps:
         parts["matcher"] = matcher(run).folder
     if scorer and search:
         parts["linker"] = f"{scorer.folder}/linker"
         parts["linker/combiner"] = f"{search.folder}/{search.summary['best']['folder']}/combiner"
-    folder, key = f"{run.folder}/model", key_of(tagger, search, keeps and matcher(run), settings.whole_document)
+    folder, key = f"{run.folder}/model", key_of(tagger, search, keeps and matcher(run), settings.whole_document, joins)
     record = f"{folder}/model.json"
     if not storage.exists(record) or storage.read_json(record)["key"] != key:
         storage.remove(record)  # first to go and last to come, so half a model never loads
@@ -36,7 +37,7 @@ def model(run: Run) -> Pass:
                 storage.copy_folder(storage.local(source), draft / name)
         with storage.new_files(folder) as draft:
             made = {"ditrain": __version__, "recipe": run.recipe.model_dump(), "seconds": run.seconds}
-            write_config(draft, "model", key=key, links=bool(search), **made)
+            write_config(draft, "model", key=key, links=bool(search), joins=joins, **made)
     return annotating(key, folder)
 
 

@@ -53,6 +53,8 @@ def _search(scores: str, folder: str, settings: TuneSettings, least: float) -> l
             "learning_rate": tune.loguniform(2e-3, 3e-2),
             "epochs": tune.randint(2, 9),
         }
+    if settings.objective == "accuracy":
+        space["threshold"] = tune.choice([0.0])
 
     sampler = optuna.samplers.TPESampler(n_startup_trials=4, seed=settings.seed)
     search = OptunaSearch(sampler=sampler)

@@ -5,16 +5,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ditrain.arrays import Ints, Mask, owners
 from ditrain.documents import UNTYPED, Document, batched
 from ditrain.errors import InputError
 from ditrain.linking.context import fit_context
 from ditrain.linking.definitions import DefinitionVectors
-from ditrain.linking.identifiers import Rows, bare, split_ids
+from ditrain.linking.identifiers import bare, split_ids
 from ditrain.linking.memory import Memory
 from ditrain.linking.practice import UNLISTED, Practice
 from ditrain.linking.queries import Queries
+from ditrain.linking.resolving import rows_of
 from ditrain.linking.scoring import NIL, Scorer, Scores
 from ditrain.settings import LinkerSettings
 from ditrain.training import Trainer
@@ -38,10 +40,10 @@ def learn_from_gold(
 
     A scorer is too sure of its own training mentions, so each of those is scored by one that did not see it.
     """
-    vocabulary, rows = _extended(plain.vocabulary, train)
+    vocabulary = _extended(plain.vocabulary, train)
     vectors = DefinitionVectors.encode(definitions, len(vocabulary), encoder) if encoder else None
     plain = replace(plain, vocabulary=vocabulary)
-    (queries, answers), (dev_queries, dev_answers) = (_examples(part, rows, encoder) for part in (train, dev))
+    (queries, answers), (dev_queries, dev_answers) = (_examples(part, vocabulary, encoder) for part in (train, dev))
     folds = owners([len(document.mentions) for document in train]) % settings.folds
     if len(np.unique(folds[answers >= 0])) < 2:
         raise InputError("Too few of the gold.train documents have concept ids. The linker needs several that do.")
@@ -63,21 +65,27 @@ def learn_from_gold(
     return scorer, practice, Practice(scorer(dev_queries), dev_answers)
 
 
-def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> tuple[Vocabulary, Rows]:
+def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> Vocabulary:
     """Adds the gold concepts that the vocabulary lacks, with ids written as the vocabulary's are."""
-    ids = vocabulary.ids(np.arange(len(vocabulary)))
-    rows, prefixed, added = Rows(ids), any(":" in known for known in ids if known), list[Entity]()
+    rows, added = _rows(vocabulary, documents), dict[str, Entity]()
+    prefixed = pc.any(pc.match_substring(vocabulary.table["id"], ":")).as_py()
     for mention in (mention for document in documents for mention in document.mentions):
-        if len(given := split_ids(mention.concept_id)) == 1 and rows.find(given[0]) is None:
-            rows.add(given[0], len(vocabulary) + len(added))
-            added.append(Entity(given[0] if prefixed else bare(given[0]), [mention.text], [UNTYPED]))
-    return vocabulary.extended(added), rows
+        if len(given := split_ids(mention.concept_id)) == 1 and given[0] not in rows:
+            written = given[0] if prefixed else bare(given[0])
+            added.setdefault(written, Entity(written, [mention.text], [UNTYPED]))
+    return vocabulary.extended(list(added.values()))
 
 
-def _examples(documents: Sequence[Document], rows: Rows, encoder: "Encoder | None") -> tuple[Queries, Ints]:
+def _rows(vocabulary: Vocabulary, documents: Sequence[Document]) -> dict[str, list[int]]:
+    return rows_of(vocabulary, (id for d in documents for m in d.mentions for id in split_ids(m.concept_id)))
+
+
+def _examples(documents: Sequence[Document], vocabulary: Vocabulary, encoder: "Encoder | None") -> tuple[Queries, Ints]:
+    rows = _rows(vocabulary, documents)
+
     def answer(concept_id: str | None) -> int:
-        found = [rows.find(one) for one in split_ids(concept_id)]
-        return NIL if not found else next((row for row in found if row is not None), UNLISTED)
+        ids = split_ids(concept_id)
+        return next((rows[one][0] for one in ids if one in rows), UNLISTED) if ids else NIL
 
     queries = Queries.joined([Queries.of_documents(batch, encoder) for batch in batched(documents)])
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])

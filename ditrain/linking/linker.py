@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ditrain.arrays import Floats
 from ditrain.documents import Document, Mention
+from ditrain.linking.candidates import Candidate
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.queries import Queries
 from ditrain.linking.scoring import NIL, Scorer
@@ -36,6 +38,25 @@ class Linker:
             return mention._replace(concept_id=concept_id, link_score=round(score, 4))
 
         return [replace(document, mentions=list(map(linked, document.mentions))) for document in documents]
+
+    def candidates(self, document: Document, count: int) -> list[list[Candidate]]:
+        """For each mention, the likeliest first."""
+        queries, found = Queries.of_documents([document], self.encoder), []
+        for first in range(0, len(queries), _AT_ONCE):
+            scores = self.scorer(queries[first : first + _AT_ONCE])
+            for rows, values, chances in zip(
+                scores.candidates, scores.values, self.combiner.chances(scores), strict=True
+            ):
+                places = [place for place in np.argsort(-chances, kind="stable") if rows[place] != NIL][:count]
+                found.append([self._candidate(rows[place], chances[place], values[place]) for place in places])
+        return found
+
+    def _candidate(self, row: int, chance: float, values: Floats) -> Candidate:
+        [entity] = self.scorer.vocabulary.table.slice(row, 1).to_pylist()
+        components = dict(zip(self.combiner.columns, values.astype(float).round(4).tolist(), strict=True))
+        return Candidate(
+            entity["id"], entity["names"][0], round(float(chance), 4), components, dict(entity["definitions"])
+        )
 
     def _links(self, queries: Queries) -> Iterator[tuple[str | None, float]]:
         if not len(queries):

@@ -15,7 +15,7 @@ from ditrain.artifacts import map_table, read_config, write_config, write_table
 from ditrain.documents import Document, batched
 from ditrain.errors import InputError
 from ditrain.matching.matcher import Matcher
-from ditrain.tagging.labels import UNKNOWN, UNSURE, encode
+from ditrain.tagging.labels import OUTSIDE, UNKNOWN, UNSURE, encode
 from ditrain.text.abbreviations import without_overlaps
 from ditrain.text.sentences import Sentences
 
@@ -135,6 +135,7 @@ def _labelled(documents: Sequence[Document], types: list[str]) -> ExampleShard:
     one_sentence = np.searchsorted(bounds, first, "right") == np.searchsorted(bounds, last)
     fits = (kinds >= 0) & one_sentence & (first < last) & (first >= np.append(0, last[:-1]))
     labels = encode(len(tokens), first[fits], last[fits], kinds[fits])
-    labels[ranges(first[~fits], np.maximum(first, last)[~fits])] = UNKNOWN
+    spoilt = ranges(first[~fits], np.maximum(first, last)[~fits])
+    labels[spoilt[labels[spoilt] == OUTSIDE]] = UNKNOWN
     ids = [documents[row].id for row in tokens.text_of(sentences.starts)]
     return _shard(ids, sentences.texts(), bounds, labels, np.ones(len(ids), bool))

@@ -13,6 +13,7 @@ from ditrain.documents import Document
 from ditrain.embeddings.stack import Stack
 from ditrain.matching.matcher import Matcher
 from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
+from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import decode
 from ditrain.tagging.network import Network
 from ditrain.text.abbreviations import carry_abbreviations
@@ -28,12 +29,13 @@ class Tagger:
     dictionary: Matcher | None
     """What the network learnt from. It is surer of the names that it lists; the network finds the rest."""
     whole_document: bool = True
+    joins: bool = False
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device, whole_document: bool) -> "Tagger":
+    def load(cls, folder: Path, device: torch.device, whole_document: bool, joins: bool) -> "Tagger":
         dictionary = Matcher(folder / "matcher") if (folder / "matcher").exists() else None
         network = Network.load(folder / "tagger").to(device)
-        return cls(Stack.load(folder / "embeddings", device), network, dictionary, whole_document)
+        return cls(Stack.load(folder / "embeddings", device), network, dictionary, whole_document, joins)
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
@@ -43,6 +45,10 @@ class Tagger:
             document.mentions = with_whole_names(document)
         if self.dictionary:
             add_matches(tagged, self.dictionary)
+        for document in tagged if self.joins else []:
+            document.mentions = with_neighbours_joined(document)
+        if self.joins and self.dictionary:
+            add_coordinations(tagged, self.dictionary)
         for document in tagged if self.whole_document else []:
             document.mentions = with_repeats(document)
             document.mentions = carry_abbreviations(document)

@@ -11,7 +11,7 @@ vocabulary:
 match:
   # Of the names matched most often in raw Medline: everyday words, and kinds of matter with no one structure.
   exclude: [water, acid, salt, ion, anion, cation, electrolyte, proton, element, metal, mineral, isotope,
-            radionuclide, reactive oxygen species, lipid, retinal]
+            radionuclide, reactive oxygen species, lipid, peptide, retinal]
   patterns:
     Chemical: |
       (?x) (?=[A-Z(]) (?<![\w-]) (?<!mm\s)
@@ -23,4 +23,6 @@ match:
           (?:A[gul]|Br|C[adlru]|Fe|Hg|Li|M[gn]|N[ai]|P[bdt]|S[ei]|Ti|Z[nr]) (?:\((?:[IV]{1,3}|\d?[+-])\)|\d?\+)?
         | # a one-letter element with a charge, as a molecule or as an isotope: K+, O2, (13)C
           [KH](?:\(\+\)|\+) | [ON](?:2|\(2\)) | \(\d{1,3}\)[HCNOFPSI]
+        | # a drug's code from before it had a name: MK-801, GSK249320
+          [A-Z]{2}-?\d{3} | [A-Z]{2,4}-?\d{4,7}
       ) (?![\w+])

@@ -4,5 +4,7 @@
 vocabulary:
   label: Disease
 match:
-  # The vocabulary's root, and words that end the names of diseases but name none alone.
-  exclude: [disease, disorder, syndrome]
+  # Of the names matched most often in raw Medline: words for no one disease, and MEDIC's synonyms that are
+  # everyday words or proteins.
+  exclude: [disease, disorder, syndrome, included, strain, emergency, recurrence, relapse, corn, ganglion, albumin,
+            leptin]

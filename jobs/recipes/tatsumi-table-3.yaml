@@ -6,7 +6,8 @@
 extends: chemicals
 gold: {}
 linker: null
-train: {epochs: 6, dropout: 0.2, whole_document: false}
+pretrain: {characters: 8000000, batch: 32, learning_rate: 0.02}
+train: {epochs: 6, dropout: 0.2, learning_rate: 0.008}
 compare:
   columns:
     perplexity: pretrain/forward perplexity

@@ -6,9 +6,9 @@
 extends: chemicals
 linker: null
 match: {abbreviations: false, patterns: null}
-hide: {names: 0.2, sentences: 6000, test_sentences: 3000}
+hide: {names: 0.2, sentences: 4000, test_sentences: 1500}
 denoise: {method: filter, folds: 4, epochs: 5}
-train: {epochs: 15, swaps: 0, keep_dictionary: false, whole_document: false}
+train: {epochs: 15, swaps: 0, keep_dictionary: false, join_parts: false, whole_document: false}
 compare:
   seeds: [0, 1, 2]
   columns:

@@ -77,6 +77,16 @@ def test_link_keeps_spans_and_uses_abbreviations(finished, write):
     ]
 
 
+def test_candidates_explain_the_link(finished):
+    model = library.load(finished.folder / "model")
+    document = model.annotate("Rats were given aspirin.")
+    [(best, second)] = model.candidates(document, 2)
+    assert (best.concept_id, best.score) == (document.mentions[0].concept_id, document.mentions[0].link_score)
+    assert (best.name.lower(), best.components["exact"], second.components["exact"]) == ("aspirin", 1, 0)
+    assert best.score > second.score
+    assert model.candidates(library.Document("1", "Nothing.")) == []
+
+
 def test_reruns_redo_only_what_changed(finished, recipe, tmp_path):
     shutil.copytree(finished.folder, tmp_path / "moved")
     run = ["run", recipe, "--out", tmp_path / "moved"]

@@ -3,11 +3,13 @@ import random
 import numpy as np
 import pytest
 
+from ditrain import Document, Mention
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.from_names import index_names
-from ditrain.linking.identifiers import Rows, split_ids
+from ditrain.linking.identifiers import split_ids
 from ditrain.linking.index import NameIndex
 from ditrain.linking.queries import Queries
+from ditrain.linking.resolving import in_terms_of, rows_of
 from ditrain.linking.scoring import NIL, Scorer, Scores
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
@@ -68,5 +70,9 @@ def test_the_papers_combiner_takes_the_maximum_or_says_nil():
 
 def test_ids_as_corpora_write_them():
     assert split_ids(" D1|D2+D3,-1") == ["D1", "D2", "D3"]
-    rows = Rows(["HP:1", "MONDO:1", "D7", None])
-    assert [rows.find(given) for given in ("MONDO:1", "MESH:D7", "OMIM:1")] == [1, 2, None]
+    listed = {"HP:1": ["D7", "HP:9", "MAPPED_TO:MESH:D8"], "MONDO:1": [], "D7": [], None: []}
+    vocabulary = Vocabulary.of([Entity(id, ["x"], xrefs=xrefs) for id, xrefs in listed.items()])
+    asked = ["MONDO:1", "MESH:D7", "OMIM:1", "HP:9", "D8"]
+    assert rows_of(vocabulary, asked) == {"MONDO:1": [1], "MESH:D7": [2], "HP:9": [0]}
+    gold = Document("1", "x y", mentions=[Mention(0, 1, "x", concept_id="HP:9"), Mention(2, 3, "y")])
+    assert [m.concept_id for m in in_terms_of(vocabulary, [gold])[0].mentions] == ["HP:9|HP:1", None]

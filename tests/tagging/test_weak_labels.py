@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
+import pytest
 
 from ditrain import Document, Mention
 from ditrain.evaluation.unseen import with_unseen_names
-from ditrain.tagging.denoising import write_filtered
+from ditrain.tagging.doubting import WordFolds
 from ditrain.tagging.examples import Examples, write_examples
+from ditrain.tagging.filtering import write_filtered
 from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
 from ditrain.tagging.hiding import hidden_names
+from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import UNKNOWN, UNSURE
 from ditrain.tagging.swapping import NameSwapper
 
@@ -88,3 +93,66 @@ def test_unseen_names_are_those_that_no_match_covers(matcher_of):
         [tagged("Zincs, zinc oxide, zorbol", "Zincs", "zinc oxide", "zorbol")], matcher_of(["zinc"])
     )
     assert texts(kept.mentions) == ["zinc oxide", "zorbol"]
+
+
+@pytest.fixture
+def word_folds(tmp_path):
+    """A hundred common words, then a sentence."""
+    common = " ".join(a + b for a in "abcdefghij" for b in "abcdefghij")
+    text = "zorbol zinc oxide, tin oxide, zorbol, ion, water"
+    write_examples([[Document("0", f"{common} " * 3), tagged(text, "zinc oxide", "tin oxide")]], tmp_path)
+    return WordFolds(Examples.load(tmp_path), 2)
+
+
+def last_labels(folder):
+    return Examples.load(folder).shards[0].labels[-12:].tolist()
+
+
+def test_each_word_is_hidden_from_one_fold_with_its_whole_mention(word_folds, tmp_path):
+    for fold in range(2):
+        (tmp_path / str(fold)).mkdir()
+        word_folds.write_without(fold, tmp_path / str(fold))
+    hidden = np.array([last_labels(tmp_path / str(fold)) for fold in range(2)]) == UNKNOWN
+    assert hidden.sum(0)[[0, 3, 7, 9, 11]].tolist() == [1, 0, 1, 1, 1]
+    assert (hidden[:, [0, 1, 4]] == hidden[:, [7, 2, 5]]).all()
+    assert hidden[:, [1, 4]].any(0).all()
+
+
+def test_doubted_words_lose_their_label_everywhere_unless_ruled_out(word_folds, matcher_of, tmp_path):
+    predicted = np.zeros(312, np.int64)
+    predicted[[-5, -3]] = SINGLE  # the second zorbol, and ion
+    (out := tmp_path / "out").mkdir()
+    np.save(tmp_path / "0.npy", predicted)
+    assert word_folds.write_doubted([tmp_path] * 2, matcher_of(["x"], exclude=["ion"]), out) == {"doubtful words": 1}
+    assert last_labels(out) == [UNKNOWN] * 3 + [0, 1, 3, 0, UNKNOWN, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "parts", "whole"),
+    [
+        ("zorbol sodium salt, tin", ["zorbol", "sodium", "salt", "tin"], ["zorbol sodium salt", "tin"]),
+        ("zorbol\nsodium/tin", ["zorbol", "sodium", "tin"], ["zorbol", "sodium", "tin"]),
+        ("In zorb kinase (ZK) lack", ["(ZK) lack"], ["zorb kinase (ZK) lack"]),
+    ],
+)
+def test_parts_of_a_name_are_joined(text, parts, whole):
+    assert texts(with_neighbours_joined(replace(tagged(text, *parts), sentences=[(0, len(text))]))) == whole
+
+
+def test_a_title_is_not_joined_to_its_abstract():
+    assert len(with_neighbours_joined(replace(tagged("zinc tin", "zinc", "tin"), title_length=4))) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("In men, fin, gill and tail rot", "fin, gill and tail rot"),
+        ("gill/tail rot", "gill/tail rot"),
+        ("mange and tail rot", "tail rot"),
+        ("age or tail rot", "tail rot"),
+    ],
+)
+def test_a_list_that_shares_a_head_is_one_mention(matcher_of, text, whole):
+    document = tagged(text, "tail rot")
+    add_coordinations([document], matcher_of(["fin rot", "gill rot", "mange", "mange rot"]))
+    assert texts(document.mentions) == [whole]
