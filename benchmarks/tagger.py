@@ -31,7 +31,7 @@ from ditrain.tagging.features import write_features
 from ditrain.tagging.filtering import write_filtered
 from ditrain.tagging.fitting import train_tagger
 from ditrain.tagging.folds import predict_fold
-from ditrain.tagging.hiding import is_drawn, matched_sentences
+from ditrain.tagging.hiding import luck, matched_sentences
 from ditrain.tagging.network import Network
 from ditrain.tagging.tagger import Tagger
 from ditrain.text.sentences import Sentences
@@ -136,7 +136,7 @@ def train(model, documents, work):
             for mention in ours.mentions:
                 inside = [t.idx - 1 for t in theirs if mention.start <= t.start_position < mention.end]
                 theirs[inside[0] : inside[-1] + 1].add_label("ner", mention.type)
-        folds = [sum(is_drawn(s.id, n / FOLDS) for n in range(1, FOLDS)) for s in sentences]
+        folds = [int(luck(sentence.id) * FOLDS) for sentence in sentences]
         for fold in range(FOLDS):
             parts = [[s for s, own in zip(data, folds, strict=True) if (own == fold) == held] for held in (False, True)]
             tagger = fit(parts[0], FOLD_EPOCHS, f"flair-{fold}")

@@ -54,7 +54,7 @@ class Model:
 
     def candidates(self, document: Document, count: int = 5) -> list[list[Candidate]]:
         """For each of the document's mentions, its likeliest concepts, each with its component scores."""
-        return self.linker.candidates(document, count)
+        return self.linker.candidates(_document(0, document), count)
 
     def to_flair(self) -> Any:
         """The network alone, as a flair `SequenceTagger`."""

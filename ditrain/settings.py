@@ -21,6 +21,7 @@ from ditrain import storage
 
 CHARACTERS, SUBWORDS, GLOVE = "characters", "subwords:", "glove"
 FLAIR, VECTORS = "flair:", "glove:"
+HIDE_TESTS = ("hidden-names", "all-names")
 
 
 def is_own_embedding(name: str) -> bool:
@@ -68,7 +69,7 @@ def _mapped(value: object) -> object:
 
 
 def _branches(given: list[str]) -> list[str]:
-    return [branch.strip().upper() for item in given for branch in item.split(",") if branch.strip()]
+    return [branch.replace(" ", "").strip().upper() for item in given for branch in item.split(",") if branch.strip()]
 
 
 def _regex(pattern: str) -> str:
@@ -194,7 +195,7 @@ class TrainSettings(TrainingSettings):
     """The share of sentences with a match that are seen again with other names from the vocabulary swapped in."""
     keep_dictionary: bool = True
     """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
-    join_parts: bool = True
+    join_parts: bool = False
     """A label-free model makes one mention of `diclofenac sodium`, and of `breast and ovarian cancer`."""
     whole_document: bool = True
     """The model repeats the names that it is sure of, and carries abbreviations, through each document."""
@@ -323,6 +324,12 @@ class Comparison(Settings):
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_listed)] = []
     """Each row runs once for each, as `train.seed`."""
 
+    @model_validator(mode="after")
+    def _publishes_its_columns(self) -> Self:
+        if stray := [heading for row in self.rows.values() for heading in row.published if heading not in self.columns]:
+            raise ValueError(f"A row's published figure {stray[0]!r} has no column. Use: {', '.join(self.columns)}")
+        return self
+
 
 class Recipe(Settings):
     corpus: Locations = []
@@ -365,8 +372,18 @@ class Recipe(Settings):
     def _has_one_source_of_labels(self) -> Self:
         if self.tagger_gold and self.hide:
             raise ValueError("hide is for labels from a dictionary. Drop it, or set gold.tagger=false")
-        if self.gold and not (self.tagger_gold or self.gold.dev):
+        if self.tagger_gold and self.train.unsure:
+            raise ValueError("train.unsure would erase gold labels. Drop it, or set gold.tagger=false")
+        if self.gold and not self.gold.dev and (not self.tagger_gold or (self.linker and self.linker.encoder)):
             raise ValueError("the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
+        return self
+
+    @model_validator(mode="after")
+    def _has_what_it_compares(self) -> Self:
+        tests = {*self.evaluate, *(HIDE_TESTS if self.hide else ())}
+        for path in self.compare.columns.values() if self.compare else ():
+            if path.count("/") == 2 and (test := path.partition("/")[0]) not in tests:
+                raise ValueError(f"its table needs a gold set named {test}. Add evaluate.{test}=PATH")
         return self
 
     @property

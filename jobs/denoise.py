@@ -32,8 +32,10 @@ def network_key(settings: TrainSettings) -> object:
 
 
 @step
-def denoise(run: Run) -> Stage:
-    """The labelled sentences that the final tagger trains on."""
+def denoise(run: Run) -> Stage | None:
+    """The labelled sentences that the final tagger trains on; None if there is to be no tagger."""
+    if run.recipe.train.method == "dictionary":
+        return None
     labelled, settings = examples(run), run.recipe.denoise
     if run.recipe.tagger_gold or not settings:
         return labelled

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import islice
 
 from ditrain import storage
 from ditrain.documents import Document
@@ -25,7 +24,7 @@ def examples(run: Run) -> Stage:
 
     def sample() -> Iterable[Document]:
         if hide:
-            return islice(hiding_sentences(run, hide, "shown", test=False), hide.sentences)
+            return hiding_sentences(run, hide, "shown", test=False)
         return training_text(run)[0].sample(settings.documents)
 
     def sources() -> list[Iterable[Document]]:

@@ -1,27 +1,27 @@
 """`hide`: test sets that are labelled with names which the training labels lack."""
 
-from collections.abc import Iterator
-from itertools import islice
+import heapq
 
 from ditrain import storage
 from ditrain.documents import Document, batched
 from ditrain.errors import InputError
 from ditrain.formats.writing import write_file
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import GoldSettings, HideSettings
-from ditrain.tagging.hiding import is_drawn, matched_sentences, numbered
+from ditrain.settings import HIDE_TESTS, GoldSettings, HideSettings
+from ditrain.tagging.hiding import luck, matched_sentences, numbered
 from jobs.match import Names, matcher, training_text
 from jobs.runtime.stages import Run, step
 
-_TESTS: dict[str, Names] = {"hidden-names": "hidden", "all-names": "all"}
+_TESTS = dict[str, Names](zip(HIDE_TESTS, ("hidden", "all"), strict=True))
 
 
-def hiding_sentences(run: Run, settings: HideSettings, names: Names, *, test: bool) -> Iterator[Document]:
-    """The matched sentences of the test documents, or of the others."""
+def hiding_sentences(run: Run, settings: HideSettings, names: Names, *, test: bool) -> list[Document]:
+    """An even draw from the matched sentences of the test documents, or of the others."""
     sample = training_text(run)[0].sample(run.recipe.train.documents)
-    documents = (document for document in sample if is_drawn(document.id, settings.documents) == test)
+    documents = (document for document in sample if (luck(document.id) < settings.documents) == test)
     match = Matcher(storage.local(matcher(run, names).folder))
-    return matched_sentences(document for batch in batched(documents) for document in match(batch))
+    sentences = matched_sentences(document for batch in batched(documents) for document in match(batch))
+    return heapq.nsmallest(settings.test_sentences if test else settings.sentences, sentences, lambda s: luck(s.text))
 
 
 @step
@@ -33,7 +33,7 @@ def hidden_tests(run: Run) -> dict[str, GoldSettings]:
     def work(folder: str) -> dict[str, int]:
         sizes = {}
         for test, names in _TESTS.items():
-            sentences = list(islice(hiding_sentences(run, settings, names, test=True), settings.test_sentences))
+            sentences = hiding_sentences(run, settings, names, test=True)
             if not sentences:
                 raise InputError(f"No sentence is left for the test {test}. Add text, or raise hide.documents.")
             write_file(numbered(sentences), f"{folder}/{test}.jsonl", "jsonl")

@@ -47,7 +47,9 @@ def matcher(run: Run, names: Names = "shown") -> Stage:
                 if not kept.any():
                     raise InputError(f"hide.names={part[1]} leaves no name {names}. Use a larger vocabulary.")
                 table = table.with_names(kept)
-            compile_matcher(table, run.recipe.match, draft)
+            # Training has every match of a pattern, so none is a hidden name.
+            settings = run.recipe.match.model_copy(update={"patterns": {}} if names == "hidden" else {})
+            compile_matcher(table, settings, draft)
         return {}
 
     return run.stage("matcher", [entities, run.recipe.match, part], work)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.settings import Recipe, split_prefix
+from ditrain.settings import CHARACTERS, Recipe, split_prefix
 from jobs.annotate import annotate
 from jobs.check import check
 from jobs.compare import compare, variants
 from jobs.define import define
 from jobs.denoise import denoise
 from jobs.evaluate import evaluate
-from jobs.pretrain import pretrain
+from jobs.pretrain import language_models, pretrain
 from jobs.recipe import load_recipe
 from jobs.reporting import score_table
 from jobs.runtime.outputs import check_shared, claimed
@@ -31,7 +31,7 @@ STAGES: dict[str, Callable[[Run], Stage | None]] = {
 }
 _NO_LINKER = "its linker is null, or its vocabulary has no ids"
 _IDLE = {
-    "pretrain": "all of its embeddings are ready-made. Add train.embeddings=characters",
+    "denoise": "train.method is dictionary",
     "train": "train.method is dictionary",
     "define": "it has no define section. Add define={}",
 }
@@ -63,7 +63,10 @@ def _inputs(recipe: Recipe) -> list[str]:
 
 
 def _run_one(run: Run, name: str) -> None:
-    stages = list(pretrain(run).values() if name == "pretrain" else filter(None, [STAGES[name](run)]))
+    if name == "pretrain":
+        stages = list(pretrain(run).values()) or [language_models(run, CHARACTERS)]
+    else:
+        stages = list(filter(None, [STAGES[name](run)]))
     if not stages:
         raise InputError(f"This recipe has nothing for {name} to do: {_IDLE.get(name, _NO_LINKER)}.")
     console.print()

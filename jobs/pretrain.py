@@ -44,7 +44,7 @@ def subwords(run: Run, size: int) -> Stage:
         from ditrain.embeddings.subwords import write_pieces
 
         with bar("learning subwords"), storage.new_files(folder) as draft:
-            return {"pieces": write_pieces(storage.local(source.folder), source.summary["characters"], size, draft)}
+            return {"length": write_pieces(storage.local(source.folder), source.summary["characters"], size, draft)}
 
     return run.stage("subwords", [source, size], work)
 

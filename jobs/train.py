@@ -10,9 +10,9 @@ from jobs.runtime.stages import Run, Stage, step
 
 @step
 def train(run: Run) -> Stage | None:
-    if run.recipe.train.method == "dictionary":
-        return None
     labelled, settings = denoise(run), run.recipe.train
+    if not labelled:
+        return None
 
     def work(folder: str) -> dict[str, float]:
         from ditrain.tagging.fitting import train_tagger

@@ -25,10 +25,11 @@ from ditrain.training import Trainer
 _FULL_WEIGHT_AT, _WEIGHT_POWER = 10, 0.75
 _RIDGE = 1.0  # a rare word has fewer neighbours than its vector has numbers
 _BATCH_CELLS = 30_000
+_MOST_CHARACTERS = 200_000_000  # the counts are held in memory
 
 
 def train_glove(text: str, settings: GloveSettings, trainer: Trainer) -> dict[str, int]:
-    source = RawText(storage.local(text))
+    source = RawText(storage.local(text), _MOST_CHARACTERS)
     counts = Counter(word for sentences in source.parts() for word in _words(sentences))
     words = [word for word, count in counts.most_common(settings.words) if count >= settings.min_count]
     pairs = cooccurrences(source.parts(), words, settings.window)

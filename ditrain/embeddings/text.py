@@ -1,6 +1,8 @@
 """The text that embeddings are trained on: sentences, one a line, as 16-bit numbers in a file that is mapped."""
 
+import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -32,10 +34,11 @@ def write_text(documents: Iterable[Document], folder: Path) -> int:
 
 
 class RawText:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, most: float = math.inf) -> None:
+        """Of a text with over `most` characters, it reads evenly spaced parts."""
         self._file = folder / CODES
+        self._step = max(1, math.ceil(self._file.stat().st_size / 2 / most))
 
     def parts(self) -> Iterator[Sentences]:
         with self._file.open(encoding="utf-16-le", errors="replace", newline="\n") as file:
-            while lines := file.readlines(_PART):
-                yield Sentences.of(lines)
+            yield from map(Sentences.of, islice(iter(lambda: file.readlines(_PART), []), 0, None, self._step))

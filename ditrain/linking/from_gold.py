@@ -76,7 +76,7 @@ def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> Vocabula
     return vocabulary.extended(list(added.values()))
 
 
-def _rows(vocabulary: Vocabulary, documents: Sequence[Document]) -> dict[str, list[int]]:
+def _rows(vocabulary: Vocabulary, documents: Sequence[Document]) -> dict[str, int]:
     return rows_of(vocabulary, (id for d in documents for m in d.mentions for id in split_ids(m.concept_id)))
 
 
@@ -85,7 +85,7 @@ def _examples(documents: Sequence[Document], vocabulary: Vocabulary, encoder: "E
 
     def answer(concept_id: str | None) -> int:
         ids = split_ids(concept_id)
-        return next((rows[one][0] for one in ids if one in rows), UNLISTED) if ids else NIL
+        return next((rows[one] for one in ids if one in rows), UNLISTED) if ids else NIL
 
     queries = Queries.joined([Queries.of_documents(batch, encoder) for batch in batched(documents)])
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])

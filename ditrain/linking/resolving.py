@@ -13,22 +13,22 @@ from ditrain.vocabulary.mesh import MAPPED_TO
 from ditrain.vocabulary.store import Vocabulary
 
 
-def rows_of(vocabulary: Vocabulary, ids: Iterable[str]) -> dict[str, list[int]]:
-    """The entities that each id stands for, however it is written: those that have it, or else that refer to it."""
+def rows_of(vocabulary: Vocabulary, ids: Iterable[str]) -> dict[str, int]:
+    """The entity that each id stands for, however it is written: the one that has it, or alone refers to it."""
     written: dict[str, list[str]] = {}
     for concept_id in set(ids):
         written.setdefault(bare(concept_id), []).append(concept_id)
     wanted, xrefs = pa.array(written, pa.string()), vocabulary.table["xrefs"].chunk(0)
-    rows: dict[str, list[int]] = {}
+    rows: dict[str, int] = {}
     own = vocabulary.table["id"].chunk(0), np.arange(len(vocabulary))
     for column, entities in (own, (xrefs.flatten(), np.asarray(xrefs.value_parent_indices()))):
         places = np.flatnonzero(pc.is_in(pc.replace_substring_regex(column, "^.*:", ""), wanted))
-        found: dict[str, list[int]] = {}
+        found: dict[str, set[int]] = {}
         for known, row in zip(column.take(places).to_pylist(), entities[places].tolist(), strict=True):
             for concept_id in written[bare(known)]:
                 if same_concept(known, concept_id) and not known.startswith(MAPPED_TO):
-                    found.setdefault(concept_id, []).append(row)
-        rows = found | rows
+                    found.setdefault(concept_id, set()).add(row)
+        rows = {concept_id: min(each) for concept_id, each in found.items() if len(each) == 1} | rows
     return rows
 
 
@@ -38,7 +38,7 @@ def in_terms_of(vocabulary: Vocabulary, documents: Sequence[Document]) -> list[D
     rows = rows_of(vocabulary, (one for concept_id in given for one in split_ids(concept_id)))
 
     def widened(concept_id: str | None) -> str | None:
-        own = [row for one in split_ids(concept_id) for row in rows.get(one, [])]
+        own = [rows[one] for one in split_ids(concept_id) if one in rows]
         return "|".join(filter(None, [concept_id, *vocabulary.ids(np.array(own, np.int64))])) or None
 
     wide = {concept_id: widened(concept_id) for concept_id in given}

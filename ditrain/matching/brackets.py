@@ -7,9 +7,9 @@ from ditrain.text.characters import BRACKETS
 
 _CLOSERS = {closer: opener for opener, closer in BRACKETS.items()}
 _ANY_BRACKET = re.compile(r"[()\[\]{}]")
-# Set close against a name, these belong to it: ruthenium(II), calcium(2+), [3H]thymidine, (-)-menthol, L-dopa.
+# Set close against a name, these belong to it: ruthenium(II), calcium(2+), [3H]thymidine, (-)-menthol.
 _SUFFIX = re.compile(r"\((?:[IVX]{1,4}|\d?[+−-]|\d)\)")
-_PREFIX = re.compile(r"(?:\[\(?\d{1,3}\)? ?[A-Z][a-z]?\]-?|\((?:[RSEZ]|[+−±-]|\+/-)\)-|(?<![\w-])(?:[DLdl]|DL|dl)-)$")
+_PREFIX = re.compile(r"(?:\[\(?\d{1,3}\)? ?[A-Z][a-z]?\]-?|\((?:[RSEZ]|[+−±-]|\+/-)\)-)$")
 
 
 def whole_name(text: str, start: int, end: int) -> Span | None:

@@ -46,8 +46,9 @@ class Network(StoredModule):
     def continued(self, types: Sequence[str], dropout: float) -> "Network":
         """A copy to train further. For other types, its last layer starts anew."""
         copy = Network(types, self.project.in_features, self.project.out_features, self.method, dropout)
-        anew = () if list(types) == self.types else ("score.", f"{self.method}.")
-        copy.load_state_dict({k: v for k, v in self.state_dict().items() if not k.startswith(anew)}, strict=not anew)
+        same = [*map(str.lower, types)] == [*map(str.lower, self.types)]
+        anew = () if same else ("score.", f"{self.method}.")
+        copy.load_state_dict({k: v for k, v in self.state_dict().items() if not k.startswith(anew)}, strict=same)
         return copy
 
     def forward(self, features: Tensor, lengths: Ints) -> Tensor:

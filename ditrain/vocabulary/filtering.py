@@ -9,11 +9,7 @@ from ditrain.vocabulary.mesh import MAPPED_TO
 def is_under(entity: Entity, branches: list[str]) -> bool:
     """`A+B` is what lies under both."""
     trees = " " + " ".join(entity.trees)
-    for branch in branches:
-        first, _, second = branch.partition("+")
-        if f" {first}" in trees and f" {second}" in trees:
-            return True
-    return False
+    return any(all(f" {part}" in trees for part in b.split("+")) if "+" in b else f" {b}" in trees for b in branches)
 
 
 def filtered(entities: list[Entity], settings: VocabularySettings) -> list[Entity]:

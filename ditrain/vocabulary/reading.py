@@ -36,14 +36,16 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
 
 
 def _entities(settings: VocabularySettings) -> Iterator[Entity]:
-    """A folder with a UMLS release in it stands for that release, and not for its scripts and indexes too."""
-    found = [storage.expand([path]) for path in settings.files]
-    if release := list(dict.fromkeys(file for files in found for file in files if umls.table_of(file))):
+    files = storage.expand(settings.files)
+    if release := [file for file in files if umls.table_of(file)]:
         yield from umls.read(release, settings.sources, settings.types)
     elif settings.sources:
         raise InputError("vocabulary.sources selects from UMLS, and no RRF file is given. Add them, or drop it.")
-    for path in dict.fromkeys(file for files in found if not any(map(umls.table_of, files)) for file in files):
-        yield from _named_entities(path)
+    # What else a release's own folder holds is its scripts and indexes, unless it is asked for by name.
+    folders = tuple({file.rpartition("/")[0] + "/" for file in release})
+    for file in files:
+        if not umls.table_of(file) and (file in settings.files or not file.startswith(folders)):
+            yield from _named_entities(file)
 
 
 def _lend_definitions(path: str, entities: Iterable[Entity]) -> None:

@@ -10,6 +10,6 @@ compare:
     All: {}
     No joining: {set: {train: {join_parts: false}}}
     No whole document: {set: {train: {whole_document: false}}}
-    No dictionary in the model: {set: {train: {keep_dictionary: false}}}
+    No joining, no dictionary: {set: {train: {join_parts: false, keep_dictionary: false}}}
     No doubt: {set: {denoise: null}}
     No doubt, no swaps: {set: {denoise: null, train: {swaps: 0}}}

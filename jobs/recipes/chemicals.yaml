@@ -23,6 +23,7 @@ match:
           (?:A[gul]|Br|C[adlru]|Fe|Hg|Li|M[gn]|N[ai]|P[bdt]|S[ei]|Ti|Z[nr]) (?:\((?:[IV]{1,3}|\d?[+-])\)|\d?\+)?
         | # a one-letter element with a charge, as a molecule or as an isotope: K+, O2, (13)C
           [KH](?:\(\+\)|\+) | [ON](?:2|\(2\)) | \(\d{1,3}\)[HCNOFPSI]
-        | # a drug's code from before it had a name: MK-801, GSK249320
-          [A-Z]{2}-?\d{3} | [A-Z]{2,4}-?\d{4,7}
+        | # a drug's code from before it had a name: MK-801, not an antigen such as CD133, or a register's number
+          (?!C[AD]|ATCC|GSE|NCT|PMC|PMID|CRD|ISO) (?:[A-Z]{2}-?\d{3} | [A-Z]{2,4}-?\d{4,7})
       ) (?![\w+])
+train: {join_parts: true}

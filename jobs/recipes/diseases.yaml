@@ -8,3 +8,4 @@ match:
   # everyday words or proteins.
   exclude: [disease, disorder, syndrome, included, strain, emergency, recurrence, relapse, corn, ganglion, albumin,
             leptin]
+train: {join_parts: true}

@@ -5,12 +5,13 @@
 #   ditrain run tatsumi-table-2 corpus=CDR_Data/ vocabulary=dict_core.tsv train.unsure=dict_full.txt \
 #       evaluate.test=CDR_Data/CDR_TestSet.PubTator.txt train.embeddings=runs/chemicals/model
 #
-# dict_core.tsv is AutoNER's dict_core.txt under the header "type<TAB>name".
+# dict_core.tsv is AutoNER's dict_core.txt under the header "type<TAB>name". Without train.unsure, the fuzzy CRF is a
+# plain one.
 hold_out: false
 linker: null
 match: {abbreviations: false}
 denoise: null
-train: {swaps: 0, keep_dictionary: false, join_parts: false, whole_document: false, epochs: 3}
+train: {swaps: 0, keep_dictionary: false, whole_document: false, epochs: 3}
 compare:
   columns: {precision: test/typed/precision, recall: test/typed/recall, F1: test/typed/f1}
   rows:

@@ -70,9 +70,9 @@ def test_the_papers_combiner_takes_the_maximum_or_says_nil():
 
 def test_ids_as_corpora_write_them():
     assert split_ids(" D1|D2+D3,-1") == ["D1", "D2", "D3"]
-    listed = {"HP:1": ["D7", "HP:9", "MAPPED_TO:MESH:D8"], "MONDO:1": [], "D7": [], None: []}
+    listed = {"HP:1": ["D7", "HP:9", "MAPPED_TO:MESH:D8"], "MONDO:1": ["X:5"], "D7": ["X:5"], None: []}
     vocabulary = Vocabulary.of([Entity(id, ["x"], xrefs=xrefs) for id, xrefs in listed.items()])
-    asked = ["MONDO:1", "MESH:D7", "OMIM:1", "HP:9", "D8"]
-    assert rows_of(vocabulary, asked) == {"MONDO:1": [1], "MESH:D7": [2], "HP:9": [0]}
+    asked = ["MONDO:1", "MESH:D7", "OMIM:1", "HP:9", "D8", "X:5"]
+    assert rows_of(vocabulary, asked) == {"MONDO:1": 1, "MESH:D7": 2, "HP:9": 0}
     gold = Document("1", "x y", mentions=[Mention(0, 1, "x", concept_id="HP:9"), Mention(2, 3, "y")])
     assert [m.concept_id for m in in_terms_of(vocabulary, [gold])[0].mentions] == ["HP:9|HP:1", None]

@@ -23,7 +23,6 @@ def matcher(matcher_of):
         "<cisplatin>-induced; <aspirin>/<zinc>;<morphine> (<zinc>)",
         "<β-carotene>, <beta–carotene>, <alpha-tocopherol> and <α tocopherol>.",
         "<acetic acid>; <Acid, Acetic>; citric acid, acetic anhydride.",
-        "<L-morphine>, <dl-zinc>, cell-<zinc> and CD-<zinc>.",
         "One <steroid>, two <flavonoids>.",
         "<NO> rose but no more. No change. <ATP>, not atp. <Tin>, not TIN.",
         "As shown, <As> is as toxic as <lead>, which may lead to harm and leads nowhere.",

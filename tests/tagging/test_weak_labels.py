@@ -19,7 +19,7 @@ SINGLE = 4
 
 def tagged(text, *names, score=0.9):
     mentions = [Mention(start := text.index(name), start + len(name), name, "Chemical", None, score) for name in names]
-    return Document("1", text, mentions=mentions)
+    return Document("1", text, mentions=mentions, sentences=[(0, len(text))])
 
 
 def texts(mentions):
@@ -132,11 +132,18 @@ def test_doubted_words_lose_their_label_everywhere_unless_ruled_out(word_folds, 
     [
         ("zorbol sodium salt, tin", ["zorbol", "sodium", "salt", "tin"], ["zorbol sodium salt", "tin"]),
         ("zorbol\nsodium/tin", ["zorbol", "sodium", "tin"], ["zorbol", "sodium", "tin"]),
+        (
+            "L-dopa, 2 g/l-tin, vitamin D-zinc",
+            ["dopa", "tin", "vitamin D", "zinc"],
+            ["L-dopa", "tin", "vitamin D", "zinc"],
+        ),
+        ("tin zorbol (ZB)", ["tin", "zorbol"], ["tin", "zorbol"]),
+        ("tin zorbol (TZ)", ["tin", "zorbol"], ["tin zorbol"]),
         ("In zorb kinase (ZK) lack", ["(ZK) lack"], ["zorb kinase (ZK) lack"]),
     ],
 )
 def test_parts_of_a_name_are_joined(text, parts, whole):
-    assert texts(with_neighbours_joined(replace(tagged(text, *parts), sentences=[(0, len(text))]))) == whole
+    assert texts(with_neighbours_joined(tagged(text, *parts))) == whole
 
 
 def test_a_title_is_not_joined_to_its_abstract():
@@ -149,6 +156,7 @@ def test_a_title_is_not_joined_to_its_abstract():
         ("In men, fin, gill and tail rot", "fin, gill and tail rot"),
         ("gill/tail rot", "gill/tail rot"),
         ("mange and tail rot", "tail rot"),
+        ("gill and tail rot (TR)", "tail rot"),
         ("age or tail rot", "tail rot"),
     ],
 )
