@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from ditrain import storage
-from ditrain.documents import batched
+from ditrain.documents import Document, batched
 from ditrain.evaluation.gold import read_gold
-from ditrain.evaluation.scores import score
-from ditrain.evaluation.unseen import with_unseen_names
+from ditrain.evaluation.scores import Counts, score
+from ditrain.evaluation.subsets import with_definitions, with_unseen_names
 from ditrain.linking.resolving import in_terms_of
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import GoldSettings
+from ditrain.settings import PAPER_SOURCES, GoldSettings
 
 GIVEN_MENTIONS = "linker on gold mentions"
 
@@ -19,30 +19,44 @@ class Scoring:
     split: GoldSettings
     path: str
 
+    @property
+    def by_document(self) -> str:
+        """The file of the model's counts for each measure and document."""
+        return self.path.removesuffix(".json") + "-by-document.json"
+
 
 class ScoreActor:
     def __init__(self, model: str, matcher: str | None, device: str) -> None:
         from ditrain.model import Model  # a driver that only names this class need not import torch
 
-        loaded = Model.load(model, device)
+        self._model = Model.load(model, device)
         self._dictionary = Matcher(storage.local(matcher)) if matcher else None
-        self._systems = {"dictionary": self._dictionary.__call__} if self._dictionary else {}
-        self._systems["model"] = loaded.annotate_batch
-        self._vocabulary = loaded.linker.scorer.vocabulary if loaded.record["links"] else None
-        if loaded.record["links"]:
-            self._systems[GIVEN_MENTIONS] = loaded.link_batch
+        self._vocabulary = self._model.linker.scorer.vocabulary if self._model.record["links"] else None
 
     def __call__(self, job: Scoring) -> None:
-        gold, reports = read_gold(job.split), {}
-        gold = in_terms_of(self._vocabulary, gold) if self._vocabulary else gold
-        has_ids = any(mention.concept_id for document in gold for mention in document.mentions)
-        for name, annotate in self._systems.items():
-            if name == GIVEN_MENTIONS and not has_ids:
-                continue
-            predicted = [done for batch in batched(gold) for done in annotate(batch)]
-            counts = score(gold, predicted, job.split.type)
-            if self._dictionary:
-                wanted, found = (with_unseen_names(side, self._dictionary) for side in (gold, predicted))
-                counts["unseen"] = score(wanted, found, job.split.type)["span"]
-            reports[name] = {m: c.report() for m, c in counts.items() if name != GIVEN_MENTIONS or m == "linked"}
-        storage.write_json(job.path, reports)
+        gold = read_gold(job.split)
+        systems = {"dictionary": self._dictionary.__call__} if self._dictionary else {}
+        systems["model"] = self._model.annotate_batch
+        if self._vocabulary and any(mention.concept_id for document in gold for mention in document.mentions):
+            gold, systems[GIVEN_MENTIONS] = in_terms_of(self._vocabulary, gold), self._model.link_batch
+        counts = {
+            name: self._measures(gold, [done for batch in batched(gold) for done in annotate(batch)], job.split)
+            for name, annotate in systems.items()
+        }
+        if given := counts.get(GIVEN_MENTIONS):
+            counts[GIVEN_MENTIONS] = {measure: given[measure] for measure in given.keys() & {"linked"}}
+        storage.write_json(job.by_document, {measure: count.documents for measure, count in counts["model"].items()})
+        storage.write_json(job.path, {name: {m: c.report() for m, c in by.items()} for name, by in counts.items()})
+
+    def _measures(self, gold: list[Document], predicted: list[Document], split: GoldSettings) -> dict[str, Counts]:
+        counts = score(gold, predicted, split.type, split.as_medlinker)
+        if self._dictionary:
+            wanted, found = (with_unseen_names(side, self._dictionary) for side in (gold, predicted))
+            counts["unseen"] = score(wanted, found, split.type)["span"]
+        if self._vocabulary and split.as_medlinker:
+            wanted, found = (with_definitions(side, self._vocabulary, *PAPER_SOURCES) for side in (gold, predicted))
+            defined = score(wanted, found, split.type, as_medlinker=True)
+            counts |= {
+                f"defined {measure}": defined[measure] for measure in ("linked", "medlinker") if measure in defined
+            }
+        return counts

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a built-in recipe, or one of the two that continue from a model, on the public data described in docs/results.md.
+# Runs a built-in recipe, or a named use of one, on the public data described in docs/results.md.
 # Usage: [STAGE=train] benchmarks/recipes.sh DATA RECIPE [key=value ...] [--out DIR]
 set -euo pipefail
 data=$1 recipe=$2
@@ -12,6 +12,7 @@ chemdner() { echo "$gold/chemdner/$1.abstracts.txt.gz"; }
 medline=$data/medline/pubmed20n0014.xml.gz,$data/medline/pubmed21n1298.xml.gz,$data/abstracts/pubmed_abstracts.jsonl.xz
 corpus="corpus=[$medline,$(chemdner training),$(cdr Training),$(ncbi train)]"
 mesh=vocabulary=$data/dictionaries/mesh_chemicals.tsv.gz
+medic=vocabulary=$data/dictionaries/medic_2012.tsv.gz
 
 case $recipe in
 chemicals)
@@ -39,7 +40,7 @@ hundred-abstracts)
     ) ;;
 diseases)
     settings=(
-        "$corpus" "vocabulary=$data/dictionaries/medic_2012.tsv.gz" "annotate=[]"
+        "$corpus" "$medic" "annotate=[]"
         "evaluate.ncbi-dev=$(ncbi develop)" "evaluate.ncbi-test=$(ncbi test)"
     ) ;;
 tatsumi-table-2*)
@@ -55,11 +56,23 @@ tatsumi-table-3*)
     settings=("$corpus" "$mesh" "gold.train=$(chemdner training)" "evaluate.test=$(chemdner evaluation)") ;;
 tatsumi-table-4*)
     settings=("$corpus" "$mesh") ;;
-medmentions)
+medmentions | ishigaki-table-1*)
     split() { echo "{files: $gold/medmentions/st21pv_rebuilt.pubtator.txt.gz, ids: $gold/medmentions/corpus_pubtator_pmids_$1.txt}"; }
     settings=(
         "vocabulary=$data/kb/kb.jsonl.gz"
         "gold.train=$(split trng)" "gold.dev=$(split dev)" "evaluate.test=$(split test)"
+    ) ;;
+link-bc5cdr | link-bc5cdr-gold)
+    settings=("$mesh" tune.objective=accuracy "evaluate.dev=$(cdr_chemicals Development)" "evaluate.test=$(cdr_chemicals Test)")
+    if [ "$recipe" = link-bc5cdr-gold ]; then
+        settings+=("gold.train=$(cdr_chemicals Training)" "gold.dev=$(cdr_chemicals Development)")
+    fi
+    recipe=link ;;
+link-ncbi)
+    recipe=link
+    settings=(
+        "$medic" tune.objective=accuracy "gold.train=$(ncbi train)" "gold.dev=$(ncbi develop)"
+        "evaluate.dev=$(ncbi develop)" "evaluate.test=$(ncbi test)"
     ) ;;
 *)
     echo "No data is set up for the recipe '$recipe'." >&2

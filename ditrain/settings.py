@@ -21,6 +21,7 @@ from ditrain import storage
 
 CHARACTERS, SUBWORDS, GLOVE = "characters", "subwords:", "glove"
 FLAIR, VECTORS = "flair:", "glove:"
+PAPER_SOURCES = ("mesh", "wikipedia")
 HIDE_TESTS = ("hidden-names", "all-names")
 
 
@@ -236,8 +237,12 @@ class HideSettings(Settings):
 class DefineSettings(TrainingSettings):
     model: ModelName = "facebook/bart-base"
     """The BART model to fine-tune."""
-    sources: tuple[str, str] = ("mesh", "wikipedia")
+    sources: tuple[str, str] = PAPER_SOURCES
     """Two sources of definitions. A generator is trained from each to the other."""
+    from_names: bool = False
+    """A third generator defines the entities that have no definition at all, from their names and type."""
+    held_out: NonNegativeInt = 200
+    """The most pairs, and at most a tenth, to keep out of training and report ROUGE-L on."""
     examples: PositiveInt = 20_000
     """Pairs that each generator reads, going over them again if need be."""
     batch: PositiveInt = 16
@@ -249,12 +254,18 @@ class DefineSettings(TrainingSettings):
     beams: PositiveInt = 1
     """Beam width in generation."""
     limit: PositiveInt | None = None
-    """The most definitions to generate in each direction. Entities with more names come first."""
+    """The most definitions that each generator writes. Entities with more names come first."""
 
 
 class LinkerSettings(Settings):
     encoder: ModelName | None = None
     """A Hugging Face encoder, for the classifier and definition scores. Without one, only names count."""
+    score_def: Literal["bilinear", "none", "mesh", "both", "filled", "separate"] = "bilinear"
+    """How definitions are scored: against the mention, not at all, or in one of the second paper's four forms."""
+    whole_encoders: bool = False
+    """Those four forms train a whole encoder for each source, and not only a top layer. For GPUs."""
+    abbreviations: bool = True
+    """Look up an abbreviation by the long form that its document gives."""
     candidates: Annotated[int, Field(ge=4, le=256)] = 32
     """Concepts scored for each mention."""
     folds: Annotated[int, Field(ge=2)] = 4
@@ -283,6 +294,8 @@ class GoldSettings(FromFiles):
     """A file of document ids, one a line: use only those documents."""
     type: str | None = None
     """Use only mentions of this type."""
+    as_medlinker: bool = False
+    """Also count links as MedLinker's scorer does, and both ways for the concepts that have a definition."""
 
     @property
     def beside(self) -> list[str]:
@@ -321,6 +334,8 @@ class Comparison(Settings):
     """By heading, a score such as `test/span/f1`, or a stage's figure such as `train/seconds`."""
     rows: dict[str, Row] = Field(min_length=1)
     """By name: `set` has the settings that the row changes, and `published` has figures by column."""
+    significance: str | None = None
+    """A measure such as `test/span`. Adds the p-value of each row's F1 against the first row's, on the first seed."""
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_listed)] = []
     """Each row runs once for each, as `train.seed`."""
 
@@ -381,7 +396,8 @@ class Recipe(Settings):
     @model_validator(mode="after")
     def _has_what_it_compares(self) -> Self:
         tests = {*self.evaluate, *(HIDE_TESTS if self.hide else ())}
-        for path in self.compare.columns.values() if self.compare else ():
+        paths = [*self.compare.columns.values(), f"{self.compare.significance}/f1"] if self.compare else []
+        for path in paths:
             if path.count("/") == 2 and (test := path.partition("/")[0]) not in tests:
                 raise ValueError(f"its table needs a gold set named {test}. Add evaluate.{test}=PATH")
         return self

@@ -2,7 +2,7 @@
 
 from ditrain import storage
 from ditrain.artifacts import read_config
-from ditrain.definitions.pairs import training_pairs
+from ditrain.definitions.pairs import directions, split_pairs
 from ditrain.evaluation.gold import read_gold
 from ditrain.formats.reading import document_files, read_file, reader_for
 from ditrain.hub import model_folder
@@ -36,7 +36,7 @@ def check(run: Run) -> Stage:
             _check_documents(document_files(recipe.corpus), document_files(recipe.to_annotate))
             linked = [any(split_ids(m.concept_id) for d in read_gold(s) for m in d.mentions) for s in splits]
         if recipe.define:
-            training_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), *recipe.define.sources)
+            split_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), directions(recipe.define)[0], 0)
         if recipe.train.start_from:
             read_config(storage.local(recipe.train.start_from) / "tagger", "tagger")
         for name in models:

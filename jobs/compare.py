@@ -11,9 +11,10 @@ from rich.text import Text
 
 from ditrain import storage
 from ditrain.errors import InputError
+from ditrain.evaluation.significance import paired_p_value
 from ditrain.settings import Comparison, Recipe
 from jobs.check import check
-from jobs.evaluate import evaluate
+from jobs.evaluate import evaluate, scorings
 from jobs.examples import features
 from jobs.recipe import varied
 from jobs.runtime.progress import console
@@ -47,6 +48,10 @@ def compare(base: Run, table: Comparison) -> None:
             heading: [figure for known in facts if (figure := _look_up(known, path)) is not None]
             for heading, path in table.columns.items()
         }
+    if table.significance:
+        first, *others = (_by_document(group[0], table.significance) for group in runs.values())
+        for row, counts in zip(figures.values(), [None, *others], strict=True):
+            row["p"] = [paired_p_value(first, counts)] if first and counts else []
     storage.write_json(f"{base.folder}/comparison.json", figures)
     Console().print("", _table(table, figures))
     console.print(f"\nModels   {base.folder}/rows\nFigures  {base.folder}/comparison.json")
@@ -68,6 +73,11 @@ def _facts(name: str, run: Run) -> dict[str, Any]:
     return {stage: {"seconds": run.seconds[stage], **summary} for stage, summary in run.summaries.items()} | scores
 
 
+def _by_document(run: Run, path: str) -> list[list[int]] | None:
+    test, _, measure = path.partition("/")
+    return dict(storage.read_json(scorings(run)[test].by_document)).get(measure)
+
+
 def _look_up(facts: Any, path: str) -> float | None:
     for part in path.split("/"):
         facts = facts.get(part) if isinstance(facts, Mapping) else None
@@ -77,7 +87,7 @@ def _look_up(facts: Any, path: str) -> float | None:
 def _table(settings: Comparison, figures: Figures) -> Table:
     caption = f"Mean ± standard deviation over {len(settings.seeds)} seeds." if len(settings.seeds) > 1 else None
     table = Table("", box=None, header_style="bold", caption=caption, caption_justify="left")
-    for heading in settings.columns:
+    for heading in next(iter(figures.values())):
         table.add_column(Text(heading), justify="right")
     for name, row in settings.rows.items():
         table.add_row(Text(name), *map(_cell, figures[name].values()))
@@ -92,5 +102,6 @@ def _table(settings: Comparison, figures: Figures) -> Table:
 def _cell(figures: list[float]) -> str:
     if not figures:
         return ""
-    mean = f"{statistics.mean(figures):,.2f}".removesuffix(".00")
+    middle = statistics.mean(figures)
+    mean = f"{middle:.1g}" if 0 < middle < 0.01 else f"{middle:,.2f}".removesuffix(".00")
     return f"{mean} ±{statistics.stdev(figures):.2f}" if len(figures) > 1 else mean

@@ -1,9 +1,11 @@
-"""`define`: two generators are fine-tuned side by side, then a pool of actors fills the gaps."""
+"""`define`: the generators are fine-tuned side by side, then a pool of actors fills the gaps."""
 
 from functools import partial
 
 from ditrain import storage
-from ditrain.definitions.pairs import GENERATED, requests
+from ditrain.definitions.pairs import GENERATED, coverage, directions, requests
+from ditrain.evaluation.gold import read_gold
+from ditrain.linking.resolving import rows_in
 from ditrain.vocabulary.store import Vocabulary
 from jobs.match import vocabulary
 from jobs.runtime.fitting import fit_all
@@ -17,16 +19,15 @@ def define(run: Run) -> Stage | None:
     settings, resources = run.recipe.define, run.recipe.resources
     if not settings:
         return None
-    entities, directions = vocabulary(run), (settings.sources, settings.sources[::-1])
+    entities, ways = vocabulary(run), directions(settings)
+    _report_coverage(run, entities, settings.sources)
 
-    def fine_tune(folder: str) -> dict[str, int]:
+    def fine_tune(folder: str) -> dict[str, float]:
         from ditrain.definitions.finetuning import train_generator
 
-        tasks = {
-            f"{folder}/to-{wanted}": partial(train_generator, entities.folder, given, wanted, settings)
-            for given, wanted in directions
-        }
-        return fit_all("fine-tune", tasks, settings.workers, resources)[0]
+        tasks = {f"{folder}/{way.name}": partial(train_generator, entities.folder, way, settings) for way in ways}
+        results = zip(ways, fit_all("fine-tune", tasks, settings.workers, resources), strict=True)
+        return {f"{way.name} {what}": figure for way, result in results for what, figure in result.items()}
 
     training = settings.model_dump(exclude={"model", "beams", "limit"})
     tuned = run.stage("fine-tune", [entities, models_key(settings.model), training], fine_tune)
@@ -35,10 +36,23 @@ def define(run: Run) -> Stage | None:
         from actors.defining import DefineActor
 
         table = Vocabulary.load(storage.local(entities.folder))
-        shards = [shard for way in directions for shard in requests(table, *way, settings.limit, folder)]
-        generators = {GENERATED + wanted: f"{tuned.folder}/to-{wanted}/generator" for wanted in settings.sources}
+        shards = [shard for way in ways for shard in requests(table, way, settings.limit, folder)]
+        generators = {GENERATED + way.name: f"{tuned.folder}/{way.name}/generator" for way in ways}
         pending = [shard for shard in shards if not storage.exists(shard.path)]
         run_pool("define", partial(DefineActor, generators, settings), pending, resources, gpu=True)
         return {"generated": sum(len(shard.rows) for shard in shards)}
 
     return run.stage("define", [tuned, settings.beams, settings.limit], generate)
+
+
+def _report_coverage(run: Run, entities: Stage, sources: tuple[str, str]) -> None:
+    """The second paper's Figure 2: of the concepts in the gold documents, or without any, of all."""
+    splits = run.recipe.gold_sets
+
+    def work(_: str) -> dict[str, float]:
+        table = Vocabulary.load(storage.local(entities.folder))
+        rows = set(rows_in(table, [document for split in splits for document in read_gold(split)]).values())
+        chosen = rows or range(len(table))
+        return {"gold concepts" if rows else "entities": len(chosen), **coverage(table, chosen, sources)}
+
+    run.stage("coverage", [entities, splits, sources], work)

@@ -13,8 +13,8 @@ from jobs.runtime.stages import Run, key_of, step
 
 
 @step
-def evaluate(run: Run) -> dict[str, dict[str, Report]]:
-    """Reports by gold set and system. They are also written to `scores.json`."""
+def scorings(run: Run) -> dict[str, Scoring]:
+    """By gold set, where its scores now are."""
     splits, trained = run.recipe.evaluate | hidden_tests(run), model(run)
     dictionary = None if run.recipe.tagger_gold or not splits else matcher(run)
     # Each set has a file of its own, so adding one does not score the others again.
@@ -30,6 +30,12 @@ def evaluate(run: Run) -> dict[str, dict[str, Report]]:
         return {"gold sets": len(jobs)}
 
     run.stage("evaluate", [trained.key, dictionary, splits], work)
-    scores = {name: storage.read_json(job.path) for name, job in jobs.items()}
+    return jobs
+
+
+@step
+def evaluate(run: Run) -> dict[str, dict[str, Report]]:
+    """Reports by gold set and system. They are also written to `scores.json`."""
+    scores = {name: storage.read_json(job.path) for name, job in scorings(run).items()}
     storage.write_json(f"{run.folder}/scores.json", scores)
     return scores

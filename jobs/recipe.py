@@ -37,7 +37,7 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
 
 def varied(recipe: Recipe, row: str, *changes: dict[str, Any]) -> Recipe:
     """The recipe as one row of its comparison has it."""
-    settings = recipe.model_dump(exclude={"compare"}) | {"annotate": []}
+    settings: dict[str, Any] = recipe.model_dump(exclude={"compare"}) | {"annotate": []}
     return _validated(reduce(_merged, changes, settings), f"compare.rows.{row}.set")
 
 

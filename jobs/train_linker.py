@@ -20,7 +20,9 @@ def train_linker(run: Run) -> Stage | None:
     if not Vocabulary.load(storage.local(entities.folder)).identified.any():
         return None
     gold = run.recipe.gold if check(run).summary["gold links"] else None
-    generated = define(run) if gold and settings.encoder else None
+    generated = (
+        define(run) if gold and settings.encoder and settings.score_def in ("bilinear", "filled", "separate") else None
+    )
 
     def work(folder: str) -> dict[str, float]:
         from ditrain.linking.fitting import train_scorer

@@ -10,7 +10,9 @@ from torch import Tensor
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
 from ditrain import storage
-from ditrain.definitions.pairs import training_pairs
+from ditrain.definitions.generator import Generator
+from ditrain.definitions.pairs import Direction, Pair, split_pairs
+from ditrain.definitions.rouge import rouge_l
 from ditrain.hub import model_folder, quiet_transformers
 from ditrain.settings import DefineSettings
 from ditrain.training import Trainer, pick
@@ -19,11 +21,9 @@ from ditrain.vocabulary.store import Vocabulary
 _IGNORED = -100
 
 
-def train_generator(
-    vocabulary: str, given: str, wanted: str, settings: DefineSettings, trainer: Trainer
-) -> dict[str, int]:
+def train_generator(vocabulary: str, way: Direction, settings: DefineSettings, trainer: Trainer) -> dict[str, float]:
     quiet_transformers()
-    pairs = training_pairs(Vocabulary.load(storage.local(vocabulary)), given, wanted)
+    pairs, held_out = split_pairs(Vocabulary.load(storage.local(vocabulary)), way, settings.held_out)
     pairs.sort(key=lambda pair: (min(len(pair[1]), 4 * settings.max_tokens) // 40, len(pair[0])))
     batches = np.array_split(np.arange(len(pairs)), math.ceil(len(pairs) / settings.batch))
     source = model_folder(settings.model)
@@ -46,10 +46,20 @@ def train_generator(
 
     count = math.ceil(settings.examples / settings.batch)
     trainer.fit(model, loss_of, count, learning_rate=settings.learning_rate, seed=settings.seed)
-    if trainer.rank == 0:
-        with storage.new_files(f"{trainer.folder}/generator") as draft:
-            _export(model.cpu(), tokenizer, draft)
-    return {"pairs": len(pairs)}
+    if trainer.rank:
+        return {}
+    with storage.new_files(f"{trainer.folder}/generator") as draft:
+        _export(model.cpu(), tokenizer, draft)
+        tested = _tested(Generator(draft, settings, trainer.device.type), held_out) if held_out else {}
+    return {"pairs": len(pairs), **tested}
+
+
+def _tested(generator: Generator, pairs: list[Pair]) -> dict[str, float]:
+    """Copying may take the whole prompt or as many words as were written, whichever does better."""
+    prompts, wanted = zip(*pairs, strict=True)
+    written = generator(prompts)
+    copies = [" ".join(prompt.split()[: len(text.split())]) for prompt, text in zip(prompts, written, strict=True)]
+    return {"ROUGE-L": rouge_l(written, wanted), "by copying": max(rouge_l(copy, wanted) for copy in (prompts, copies))}
 
 
 def _export(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:

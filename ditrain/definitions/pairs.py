@@ -1,20 +1,27 @@
 """What a generator learns from, what it is asked for, and how its answers are stored."""
 
-from collections.abc import Iterable, Sequence
+import random
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ditrain import storage
 from ditrain.errors import InputError
+from ditrain.settings import DefineSettings
 from ditrain.vocabulary.store import Vocabulary
 
 GENERATED = "generated:"
 """Starts the source of every generated definition, so that none can pass for one that people wrote."""
-_SHARD = 256
+_SHARD, _NAMES = 256, 4
+
+Pair = tuple[str, str]
+"""A prompt, and the definition to write."""
 
 
 @dataclass(frozen=True)
@@ -34,37 +41,71 @@ class Request:
             pq.write_table(pa.table(columns | marks), draft)
 
 
-def _prompts(vocabulary: Vocabulary, definitions: dict[int, str], rows: list[int]) -> list[str]:
+class Direction(NamedTuple):
+    given: str | None
+    """The source that a generator reads. Without one it reads an entity's names and type."""
+    wanted: str
+
+    @property
+    def name(self) -> str:
+        """What its definitions are called, after `generated:`."""
+        return self.wanted if self.given else "names"
+
+
+def directions(settings: DefineSettings) -> list[Direction]:
+    one, other = settings.sources
+    return [Direction(one, other), Direction(other, one), *([Direction(None, one)] if settings.from_names else [])]
+
+
+def _prompts(vocabulary: Vocabulary, given: str | None, rows: list[int]) -> list[str]:
     """A MeSH scope note rarely names its subject, and a Wikipedia lead starts with it: so give the name."""
-    names = vocabulary.preferred_names(np.array(rows, np.int64))
-    return [f"{name}: {definitions[row]}" for name, row in zip(names, rows, strict=True)]
+    chosen = np.array(rows, np.int64)
+    if given:
+        texts = vocabulary.definitions(given)
+        return [f"{name}: {texts[row]}" for name, row in zip(vocabulary.preferred_names(chosen), rows, strict=True)]
+    names = pc.list_slice(vocabulary.table["names"].take(chosen), 0, _NAMES).to_pylist()
+    return [f"{'; '.join(each)} ({kind})" for each, kind in zip(names, vocabulary.types(chosen), strict=True)]
 
 
-def training_pairs(vocabulary: Vocabulary, given: str, wanted: str) -> list[tuple[str, str]]:
-    sources, targets = vocabulary.definitions(given), vocabulary.definitions(wanted)
-    if not (rows := sorted(sources.keys() & targets.keys())):
+def split_pairs(vocabulary: Vocabulary, way: Direction, held_out: int) -> tuple[list[Pair], list[Pair]]:
+    """Those to train on, and those to test on."""
+    targets = vocabulary.definitions(way.wanted)
+    if not (rows := sorted(targets.keys() & (vocabulary.definitions(way.given) if way.given else targets))):
         raise InputError(
-            f"No entity has both a {given!r} and a {wanted!r} definition to learn from. The vocabulary's sources "
-            f"are: {', '.join(vocabulary.definition_sources()) or 'none'}. Set define.sources, or define=null."
+            f"No entity has both a {way.given!r} and a {way.wanted!r} definition to learn from. The vocabulary's "
+            f"sources are: {', '.join(vocabulary.definition_sources()) or 'none'}. Set define.sources, or define=null."
         )
-    return list(zip(_prompts(vocabulary, sources, rows), (targets[row] for row in rows), strict=True))
+    pairs = list(zip(_prompts(vocabulary, way.given, rows), (targets[row] for row in rows), strict=True))
+    random.Random(0).shuffle(pairs)
+    tested = min(held_out, len(pairs) // 10)
+    return pairs[tested:], pairs[:tested]
 
 
-def requests(vocabulary: Vocabulary, given: str, wanted: str, limit: int | None, folder: str) -> list[Request]:
+def requests(vocabulary: Vocabulary, way: Direction, limit: int | None, folder: str) -> list[Request]:
     """Shards of prompts of similar length, which waste little on padding."""
-    sources, names = vocabulary.definitions(given), np.diff(vocabulary.name_bounds)
-    lacking = sorted(sources.keys() - vocabulary.definitions(wanted).keys(), key=lambda row: (-names[row], row))
-    rows = sorted(lacking[:limit], key=lambda row: -len(sources[row]))
+    if way.given:
+        lacking = np.array(sorted(vocabulary.definitions(way.given).keys() - vocabulary.definitions(way.wanted)), int)
+    else:
+        lacking = np.flatnonzero(np.diff(vocabulary.table["definitions"].chunk(0).offsets) == 0)
+    rows = lacking[np.argsort(-np.diff(vocabulary.name_bounds)[lacking], kind="stable")[:limit]].tolist()
+    asked = sorted(zip(rows, _prompts(vocabulary, way.given, rows), strict=True), key=lambda pair: -len(pair[1]))
     return [
         Request(
-            f"{folder}/{GENERATED[:-1]}-{wanted}-{first // _SHARD:05}.parquet",
-            GENERATED + wanted,
-            part := rows[first : first + _SHARD],
+            f"{folder}/{GENERATED[:-1]}-{way.name}-{first // _SHARD:05}.parquet",
+            GENERATED + way.name,
+            part := [row for row, _ in asked[first : first + _SHARD]],
             vocabulary.ids(np.array(part)),
-            _prompts(vocabulary, sources, part),
+            [prompt for _, prompt in asked[first : first + _SHARD]],
         )
-        for first in range(0, len(rows), _SHARD)
+        for first in range(0, len(asked), _SHARD)
     ]
+
+
+def coverage(vocabulary: Vocabulary, rows: Collection[int], sources: tuple[str, str]) -> dict[str, float]:
+    """The percentage of these entities that has a definition from each source, from both, and from neither."""
+    one, other = (np.isin(list(rows), list(vocabulary.definitions(source))) for source in sources)
+    parts = {sources[0]: one, sources[1]: other, "both": one & other, "neither": ~(one | other)}
+    return {f"% {name}": round(100 * int(has.sum()) / max(1, len(has)), 1) for name, has in parts.items()}
 
 
 def read_generated(files: Iterable[Path]) -> dict[str, dict[int, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ditrain.documents import UNTYPED, Document, Mention, Span
 from ditrain.errors import InputError
@@ -18,36 +18,41 @@ class Counts:
     correct: int = 0
     predicted: int = 0
     gold: int = 0
+    documents: list[tuple[int, int, int]] = field(default_factory=list, compare=False)
+    """The same three counts for each."""
 
     @property
     def f1(self) -> float:
         return 200 * self.correct / max(1, self.predicted + self.gold)
 
     def add(self, correct: int, predicted: int, gold: int) -> None:
-        self.correct, self.predicted, self.gold = (
-            self.correct + correct,
-            self.predicted + predicted,
-            self.gold + gold,
-        )
+        self.correct += correct
+        self.predicted += predicted
+        self.gold += gold
+        self.documents.append((correct, predicted, gold))
 
     def report(self) -> dict[str, float]:
         """Rates are in percent."""
         rates = {"precision": self.predicted, "recall": self.gold}
         figures = {name: 100 * self.correct / max(1, total) for name, total in rates.items()} | {"f1": self.f1}
-        return {name: round(figure, 2) for name, figure in figures.items()} | vars(self)
+        counts = {"correct": self.correct, "predicted": self.predicted, "gold": self.gold}
+        return {name: round(figure, 2) for name, figure in figures.items()} | counts
 
 
-def score(gold: Iterable[Document], predicted: Iterable[Document], kind: str | None = None) -> dict[str, Counts]:
+def score(
+    gold: Iterable[Document], predicted: Iterable[Document], kind: str | None = None, as_medlinker: bool = False
+) -> dict[str, Counts]:
     """Counts for `span`; for `typed` if both sides have types in common; for `linked` if both have concept ids.
 
     With `kind`, only mentions of that type count, and predictions that have no type.
+    `as_medlinker` adds `medlinker`, where a right span with the wrong concept is no false negative.
     A gold document without a prediction counts as all missed. Other predicted documents are ignored.
     """
     truth: dict[Key, list[Mention]] = defaultdict(list)
     for document in gold:
         truth[_key(document)] += document.mentions
     guesses = _guesses(predicted, truth)
-    counts = {name: Counts() for name in ("span", "typed", "linked")}
+    counts = {name: Counts() for name in ("span", "typed", "linked", "medlinker")}
     gold_types, guessed_types = set(), set()
     for key, mentions in truth.items():
         wanted = [m for m in mentions if not kind or m.type.lower() == kind.lower()]
@@ -57,11 +62,15 @@ def score(gold: Iterable[Document], predicted: Iterable[Document], kind: str | N
         for name, identity in (("span", _span), ("typed", _typed_span)):
             right, given = set(map(identity, wanted)), set(map(identity, found))
             counts[name].add(len(right & given), len(given), len(right))
-        counts["linked"].add(*_links(wanted, found))
+        correct, wrong, stray, missed = _links(wanted, found)
+        counts["linked"].add(correct, correct + wrong + stray, correct + wrong + missed)
+        counts["medlinker"].add(correct, correct + wrong + stray, correct + missed)
     if gold_types.isdisjoint(guessed_types) or len(gold_types | guessed_types) == 1:
         del counts["typed"]
     if not (counts["linked"].gold and counts["linked"].predicted):
         del counts["linked"]
+    if not (as_medlinker and "linked" in counts):
+        del counts["medlinker"]
     return counts
 
 
@@ -93,8 +102,8 @@ def _typed_span(mention: Mention) -> tuple[object, ...]:
     return mention.start, mention.end, mention.type.lower()
 
 
-def _links(wanted: list[Mention], found: list[Mention]) -> tuple[int, int, int]:
-    """Standard counting: a right span with the wrong concept is both a false positive and a false negative.
+def _links(wanted: list[Mention], found: list[Mention]) -> tuple[int, int, int, int]:
+    """The right links, the right spans with a wrong concept, the other predictions, and the other gold mentions.
 
     Where gold joins several ids, any one of them is right.
     """
@@ -103,7 +112,8 @@ def _links(wanted: list[Mention], found: list[Mention]) -> tuple[int, int, int]:
         all(any(same_concept(guess, truth) for truth in right.get(span, [])) for guess in ids)
         for span, ids in given.items()
     )
-    return correct, len(given), len(right)
+    shared = len(right.keys() & given.keys())
+    return correct, shared - correct, len(given) - shared, len(right) - shared
 
 
 def _concepts(mentions: list[Mention]) -> dict[Span, list[str]]:

@@ -46,7 +46,7 @@ class ContextScorer(StoredModule):
         rows, places = np.unique(slots, return_inverse=True)
         needed = torch.from_numpy(definitions.vectors[rows].astype(np.float32)).to(mentions.device)
         columns, present = (
-            torch.from_numpy(a).to(mentions.device) for a in (places.reshape(len(slots), -1), slots > 0)
+            torch.from_numpy(a).to(mentions.device) for a in (places.reshape(len(slots), slots[0].size), slots > 0)
         )
         fits = (self.ask(mentions) @ needed.T).float().gather(1, columns).view(slots.shape)
         by_source = fits * self.source_weight + present * self.source_prior

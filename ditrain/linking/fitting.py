@@ -18,6 +18,7 @@ from ditrain.linking.combiner import Combiner
 from ditrain.linking.from_gold import learn_from_gold
 from ditrain.linking.from_names import index_names, practise_names
 from ditrain.linking.practice import Practice
+from ditrain.linking.prior import as_read_by
 from ditrain.linking.scoring import NIL, Scorer
 from ditrain.settings import Gold, LinkerSettings
 from ditrain.training import Trainer, batch_rows
@@ -32,7 +33,10 @@ def train_scorer(
 ) -> dict[str, float]:
     """Writes `linker`, which lacks only a combiner, and the `train` and `dev` scores to find one with."""
     entities = Vocabulary.load(storage.local(vocabulary))
-    scorer, encoder = Scorer(entities, index_names(entities), settings.candidates), None
+    scorer, encoder = (
+        Scorer(entities, index_names(entities), settings.candidates, abbreviations=settings.abbreviations),
+        None,
+    )
     if gold and gold.dev:
         definitions = {source: entities.definitions(source) for source in entities.definition_sources()}
         definitions |= read_generated(storage.local(generated).glob("*.parquet")) if generated else {}
@@ -41,7 +45,9 @@ def train_scorer(
 
             encoder = Encoder(model_folder(settings.encoder)).to(trainer.device)
         splits = read_gold(gold.train), read_gold(gold.dev)
-        scorer, train, dev = learn_from_gold(scorer, *splits, encoder, definitions, settings, trainer)
+        scorer, train, dev = learn_from_gold(
+            scorer, *splits, encoder, as_read_by(settings.score_def, definitions), settings, trainer
+        )
     else:
         count = min(settings.names, 6 * len(entities.names))
         train, dev = (practise_names(scorer, size, settings.seed + n) for n, size in enumerate((count, count // 3)))

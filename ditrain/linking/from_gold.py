@@ -1,6 +1,6 @@
 """A linker that also learns from gold mentions: their wordings, their contexts, and concepts the vocabulary lacks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,9 @@ from ditrain.linking.definitions import DefinitionVectors
 from ditrain.linking.identifiers import bare, split_ids
 from ditrain.linking.memory import Memory
 from ditrain.linking.practice import UNLISTED, Practice
+from ditrain.linking.prior import Definitions, fit_prior, readers_of
 from ditrain.linking.queries import Queries
-from ditrain.linking.resolving import rows_of
+from ditrain.linking.resolving import rows_in
 from ditrain.linking.scoring import NIL, Scorer, Scores
 from ditrain.settings import LinkerSettings
 from ditrain.training import Trainer
@@ -32,7 +33,7 @@ def learn_from_gold(
     train: Sequence[Document],
     dev: Sequence[Document],
     encoder: "Encoder | None",
-    definitions: Mapping[str, Mapping[int, str]],
+    definitions: Definitions,
     settings: LinkerSettings,
     trainer: Trainer,
 ) -> tuple[Scorer, Practice, Practice]:
@@ -43,7 +44,7 @@ def learn_from_gold(
     vocabulary = _extended(plain.vocabulary, train)
     vectors = DefinitionVectors.encode(definitions, len(vocabulary), encoder) if encoder else None
     plain = replace(plain, vocabulary=vocabulary)
-    (queries, answers), (dev_queries, dev_answers) = (_examples(part, vocabulary, encoder) for part in (train, dev))
+    (queries, answers), (dev_queries, dev_answers) = (_examples(part, plain, encoder) for part in (train, dev))
     folds = owners([len(document.mentions) for document in train]) % settings.folds
     if len(np.unique(folds[answers >= 0])) < 2:
         raise InputError("Too few of the gold.train documents have concept ids. The linker needs several that do.")
@@ -52,11 +53,16 @@ def learn_from_gold(
     def fitted(chosen: Mask, part: str) -> Scorer:
         chosen = chosen & (answers >= 0)
         scorer = replace(plain, memory=Memory.of(queries[chosen], answers[chosen]))
-        if vectors is None or candidates is None:
+        if encoder is None or vectors is None or candidates is None:
             return scorer
         examples = queries.vectors[chosen], answers[chosen], candidates[chosen]
         context = fit_context(*examples, vectors, settings, replace(trainer, part=part))
-        return replace(scorer, context=context, definitions=vectors)
+        scorer = replace(scorer, context=context, definitions=vectors)
+        if settings.score_def in ("bilinear", "none"):
+            return scorer
+        readers, defined = readers_of(definitions, vectors, encoder, settings), (vectors.slots > 0).sum(1)
+        prior = fit_prior(*examples, defined, readers, settings, replace(trainer, part=f"prior-{part}"))
+        return replace(scorer, prior=prior)
 
     doubted = _with_doubtful_types(queries, settings.seed)
     parts = [fitted(folds != fold, f"fold-{fold}")(doubted[folds == fold]) for fold in np.unique(folds)]
@@ -67,7 +73,7 @@ def learn_from_gold(
 
 def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> Vocabulary:
     """Adds the gold concepts that the vocabulary lacks, with ids written as the vocabulary's are."""
-    rows, added = _rows(vocabulary, documents), dict[str, Entity]()
+    rows, added = rows_in(vocabulary, documents), dict[str, Entity]()
     prefixed = pc.any(pc.match_substring(vocabulary.table["id"], ":")).as_py()
     for mention in (mention for document in documents for mention in document.mentions):
         if len(given := split_ids(mention.concept_id)) == 1 and given[0] not in rows:
@@ -76,18 +82,16 @@ def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> Vocabula
     return vocabulary.extended(list(added.values()))
 
 
-def _rows(vocabulary: Vocabulary, documents: Sequence[Document]) -> dict[str, int]:
-    return rows_of(vocabulary, (id for d in documents for m in d.mentions for id in split_ids(m.concept_id)))
-
-
-def _examples(documents: Sequence[Document], vocabulary: Vocabulary, encoder: "Encoder | None") -> tuple[Queries, Ints]:
-    rows = _rows(vocabulary, documents)
+def _examples(documents: Sequence[Document], scorer: Scorer, encoder: "Encoder | None") -> tuple[Queries, Ints]:
+    rows = rows_in(scorer.vocabulary, documents)
 
     def answer(concept_id: str | None) -> int:
         ids = split_ids(concept_id)
         return next((rows[one] for one in ids if one in rows), UNLISTED) if ids else NIL
 
-    queries = Queries.joined([Queries.of_documents(batch, encoder) for batch in batched(documents)])
+    queries = Queries.joined(
+        [Queries.of_documents(batch, encoder, scorer.abbreviations) for batch in batched(documents)]
+    )
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])
 
 

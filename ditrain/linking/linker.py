@@ -25,11 +25,12 @@ class Linker:
             from ditrain.embeddings.encoder import Encoder  # transformers takes seconds to import
 
             self.encoder = Encoder(folder / "encoder").to(device)
-            self.scorer.context.to(device)
+            for part in filter(None, [self.scorer.context, self.scorer.prior]):
+                part.to(device)
 
     def __call__(self, documents: Sequence[Document], *, trust_given: bool = False) -> list[Document]:
         """Copies of the documents with the linker's concepts. With `trust_given`, NIL never replaces a concept."""
-        links = self._links(Queries.of_documents(documents, self.encoder))
+        links = self._links(self._queries(documents))
 
         def linked(mention: Mention) -> Mention:
             concept_id, score = next(links)
@@ -41,7 +42,7 @@ class Linker:
 
     def candidates(self, document: Document, count: int) -> list[list[Candidate]]:
         """For each mention, the likeliest first."""
-        queries, found = Queries.of_documents([document], self.encoder), []
+        queries, found = self._queries([document]), []
         for first in range(0, len(queries), _AT_ONCE):
             scores = self.scorer(queries[first : first + _AT_ONCE])
             for rows, values, chances in zip(
@@ -50,6 +51,9 @@ class Linker:
                 places = [place for place in np.argsort(-chances, kind="stable") if rows[place] != NIL][:count]
                 found.append([self._candidate(rows[place], chances[place], values[place]) for place in places])
         return found
+
+    def _queries(self, documents: Sequence[Document]) -> Queries:
+        return Queries.of_documents(documents, self.encoder, self.scorer.abbreviations)
 
     def _candidate(self, row: int, chance: float, values: Floats) -> Candidate:
         [entity] = self.scorer.vocabulary.table.slice(row, 1).to_pylist()

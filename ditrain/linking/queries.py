@@ -44,12 +44,12 @@ class Queries:
         return cls(np.array(keys_of(names), object), np.array(types, object), np.zeros((len(names), 0), np.float32))
 
     @classmethod
-    def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None") -> "Queries":
+    def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None", abbreviations: bool) -> "Queries":
         """One query for each mention, in order."""
         sentences = Sentences.split(documents)
         names = []
         for document, spans in zip(documents, sentences.spans(), strict=True):
-            long_forms = expansions(replace(document, sentences=spans)) if document.mentions else {}
+            long_forms = expansions(replace(document, sentences=spans)) if document.mentions and abbreviations else {}
             names += [long_forms.get(mention.text, mention.text) for mention in document.mentions]
         queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
         if encoder is None:

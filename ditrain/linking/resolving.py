@@ -32,10 +32,14 @@ def rows_of(vocabulary: Vocabulary, ids: Iterable[str]) -> dict[str, int]:
     return rows
 
 
+def rows_in(vocabulary: Vocabulary, documents: Sequence[Document]) -> dict[str, int]:
+    return rows_of(vocabulary, (id for d in documents for m in d.mentions for id in split_ids(m.concept_id)))
+
+
 def in_terms_of(vocabulary: Vocabulary, documents: Sequence[Document]) -> list[Document]:
     """Copies in which a retired or foreign id has the vocabulary's own joined to it."""
     given = {mention.concept_id for document in documents for mention in document.mentions}
-    rows = rows_of(vocabulary, (one for concept_id in given for one in split_ids(concept_id)))
+    rows = rows_in(vocabulary, documents)
 
     def widened(concept_id: str | None) -> str | None:
         own = [rows[one] for one in split_ids(concept_id) if one in rows]

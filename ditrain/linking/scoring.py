@@ -13,6 +13,7 @@ from ditrain.linking.context import ContextScorer
 from ditrain.linking.definitions import DefinitionVectors
 from ditrain.linking.index import Hits, NameIndex, pair_numbers
 from ditrain.linking.memory import Memory
+from ditrain.linking.prior import DefinitionPrior
 from ditrain.linking.queries import Queries
 from ditrain.vocabulary.store import Vocabulary
 
@@ -46,6 +47,9 @@ class Scorer:
     memory: Memory | None = None
     context: ContextScorer | None = None
     definitions: DefinitionVectors | None = None
+    prior: DefinitionPrior | None = None
+    """The paper's ScoreDef, in place of that of `context`."""
+    abbreviations: bool = True
 
     def __call__(self, queries: Queries, hide: Callable[[Hits, int], Hits] = lambda hits, _: hits) -> Scores:
         """`hide` takes a part's hits in the vocabulary, and the number of its first query."""
@@ -79,8 +83,11 @@ class Scorer:
             columns["classifier"] = np.take_along_axis(chances, places, 1) * known
             columns["log classifier"] = np.log(columns["classifier"] + 1e-6) / 5
             defined = (self.definitions.slots[candidates] > 0).astype(np.float32)
-            fits = self.context.define(queries.vectors, candidates, self.definitions).sigmoid().cpu().numpy()
-            columns["definition"] = fits * defined.any(2)
+            if self.prior:
+                fits = self.prior(queries.vectors, candidates)
+            else:
+                fits = self.context.define(queries.vectors, candidates, self.definitions)
+            columns["definition"] = fits.sigmoid().cpu().numpy() * defined.any(2)
             columns |= {f"has {source}": defined[..., n] for n, source in enumerate(self.definitions.sources)}
         values = np.stack(np.broadcast_arrays(*columns.values()), 2) * (candidates != NIL)[..., None]
         return Scores(candidates, list(columns), values.astype(np.float32))
@@ -96,8 +103,9 @@ class Scorer:
         }
 
     def save(self, folder: Path) -> None:
-        parts = {"memory": self.memory, "context": self.context, "definitions": self.definitions}
-        write_config(folder, "scorer", size=self.size, parts=[name for name, part in parts.items() if part])
+        parts = {"memory": self.memory, "context": self.context, "definitions": self.definitions, "prior": self.prior}
+        present = [name for name, part in parts.items() if part]
+        write_config(folder, "scorer", size=self.size, parts=present, abbreviations=self.abbreviations)
         for name, part in {"vocabulary": self.vocabulary, "names": self.names, **parts}.items():
             if part:
                 part.save(folder / name)
@@ -112,6 +120,8 @@ class Scorer:
             Memory.load(folder / "memory") if "memory" in config["parts"] else None,
             ContextScorer.load(folder / "context") if "context" in config["parts"] else None,
             DefinitionVectors.load(folder / "definitions") if "definitions" in config["parts"] else None,
+            DefinitionPrior.load(folder / "prior") if "prior" in config["parts"] else None,
+            config.get("abbreviations", True),
         )
 
 

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ditrain.arrays import Ints, Mask, bounds_of, ranges
 from ditrain.matching.matcher import Matcher
@@ -40,22 +39,23 @@ class WordFolds:
 
         A mention next to it loses its labels too, as the two may be one longer name.
         """
-        doubtful = self._share_as_name(predictions) > _DOUBTFUL
+        doubtful = self._often_names(predictions)
         suspects = np.array(list(self._numbers), object)[doubtful].tolist()
         doubtful[doubtful] = np.logical_not(dictionary.rules_out(suspects))
         shards = (_unknown(shard, doubtful[words] & (shard.labels == OUTSIDE), 1) for shard, words in self._shards())
         write_shards(shards, self._examples.types, folder)
         return {"doubtful words": int(doubtful.sum())}
 
-    def _share_as_name(self, predictions: Sequence[Path]) -> NDArray[np.float64]:
-        """Of each word's uses that are labelled O."""
+    def _often_names(self, predictions: Sequence[Path]) -> Mask:
+        """Judges each word by its uses that are labelled O."""
         uses, as_name = np.zeros((2, len(self._numbers)))
         for number, (shard, words) in enumerate(self._shards()):
             tokens = np.flatnonzero((shard.labels == OUTSIDE) & (self._folds[words] != _NO_FOLD))
             predicted = np.stack([np.load(fold / f"{number}.npy") for fold in predictions])
             np.add.at(uses, words[tokens], 1)
             np.add.at(as_name, words[tokens], predicted[self._folds[words[tokens]], tokens] != OUTSIDE)
-        return np.divide(as_name, uses.clip(1))
+        often: Mask = as_name / uses.clip(1) > _DOUBTFUL
+        return often
 
     def _shards(self) -> Iterator[tuple[ExampleShard, Ints]]:
         for shard in self._examples.shards:

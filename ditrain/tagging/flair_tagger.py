@@ -40,7 +40,7 @@ def sequence_tagger(embeddings: Stack, network: Network) -> Any:
     weight = network.project.weight * network.scale
     bias = network.project.bias - weight @ network.mean
     for suffix, way in (("", network.left_to_right), ("_reverse", network.right_to_left)):
-        own = dict(way.named_parameters())
+        own = way.state_dict()
         own["bias_ih_l0"] = own["bias_ih_l0"] + own["weight_ih_l0"] @ bias
         own["weight_ih_l0"] = own["weight_ih_l0"] @ weight[:, _flair_order(stack)]
         for name, value in own.items():

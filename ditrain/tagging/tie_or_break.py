@@ -49,7 +49,8 @@ class TieOrBreak(nn.Module):
 
 def _follows(lengths: Ints) -> Mask:
     """Whether each token has one before it in its sentence."""
-    return np.diff(owners(lengths), prepend=-1) == 0
+    follows: Mask = np.diff(owners(lengths), prepend=-1) == 0
+    return follows
 
 
 def _spans(tied: Mask) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@
 gold: {}
 train:
   embeddings: sentence-transformers/all-MiniLM-L6-v2
+  hidden: 256
   epochs: 8
   dropout: 0.3
 define: {examples: 1600, limit: 3000}

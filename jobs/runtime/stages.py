@@ -14,7 +14,8 @@ from ditrain.settings import FromFiles, Recipe, split_prefix
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)

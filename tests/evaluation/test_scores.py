@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from ditrain import Document, InputError, Mention
 from ditrain.evaluation.scores import Counts, score
+from ditrain.evaluation.significance import paired_p_value
 
 
 def document(name, *mentions):
@@ -31,3 +34,17 @@ def test_one_type():
 def test_predictions_for_other_documents_are_refused(wrong, message):
     with pytest.raises(InputError, match=message):
         score(GOLD, [wrong])
+
+
+def test_medlinker_does_not_count_a_wrong_concept_as_missed():
+    gold = [Document("1", "x" * 10, mentions=[Mention(n, n + 1, "x", concept_id="A") for n in range(10)])]
+    found = [replace(gold[0], mentions=[m._replace(concept_id="B" if m.start else "A") for m in gold[0].mentions])]
+    counts = score(gold, found, as_medlinker=True)
+    assert (counts["linked"], counts["medlinker"]) == (Counts(1, 10, 10), Counts(1, 10, 1))
+
+
+def test_the_paired_test():
+    """Of the 2^6 ways to swap six documents, two differ as much as the two systems do."""
+    better, worse = [(2, 2, 2)] * 6, [(1, 2, 2)] * 6
+    assert paired_p_value(better, worse) == pytest.approx(2 / 64)
+    assert paired_p_value(better, better) == 1

@@ -18,6 +18,7 @@ glove: {width: 16, min_count: 1}
 hide: {names: 0.3, documents: 0.3}
 train: {embeddings: ["subwords:200", glove], swaps: 0, keep_dictionary: false, min_batches: 100, unsure: unsure.txt}
 compare:
+  significance: hidden-names/span
   columns: {hidden: hidden-names/span/recall, all: all-names/span/precision, ppl: pretrain/forward perplexity}
   rows:
     Dictionary: {set: {train: {method: dictionary}}, published: {all: 12.34}}
@@ -36,7 +37,8 @@ def test_a_table_of_methods_on_hidden_names(recipe, tmp_path):
     assert result.returncode == 0, result.stderr
     figures = json.loads((tmp_path / "run/comparison.json").read_text())
     assert figures["Dictionary"]["hidden"] == [0]
-    assert figures["Dictionary"]["ppl"] == []
+    assert figures["Dictionary"]["ppl"] == figures["Dictionary"]["p"] == []
+    assert 0 < figures["[AutoNER]"]["p"][0] <= 1
     assert figures["[AutoNER]"]["all"][0] > 80
     assert 1 < figures["[AutoNER]"]["ppl"][0] < 100
     assert [line.split()[0] for line in result.stdout.splitlines()[-3:]] == ["Dictionary", "published", "[AutoNER]"]

@@ -1,11 +1,13 @@
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from ditrain import InputError
-from jobs.recipe import load_recipe
+from jobs.compare import variants
+from jobs.recipe import BUILT_IN, load_recipe
 from tests.support import ROOT
 
 
@@ -53,3 +55,32 @@ def test_bad_files_are_explained(write, content, message):
 def test_the_settings_page_is_current():
     made = subprocess.check_output([sys.executable, ROOT / "docs/make_settings.py"], text=True)
     assert made == (ROOT / "docs/settings.md").read_text()
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in BUILT_IN.glob("*.yaml")))
+def test_each_built_in_recipe_and_each_of_its_rows_is_valid(name):
+    inputs = ["corpus=a", "vocabulary=b", "evaluate.test=c", "evaluate.dev=d"]
+    gold = ["gold.train=e", "gold.dev=f"] if name.startswith(("medmentions", "ishigaki", "tatsumi-table-3")) else []
+    recipe = load_recipe(name, inputs + gold)
+    rows = [seeds[0] for seeds in variants(recipe).values()]
+    assert len({row.model_dump_json() for row in rows}) == len(recipe.compare.rows if recipe.compare else [])
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "message"),
+    [
+        ("chemicals-ablation", [], "Add evaluate.dev=PATH"),
+        ("medmentions", ["gold.train=c"], "Add gold.dev=PATH"),
+        ("chemicals", ["gold.train=c", "train.unsure=d"], "erase gold labels"),
+        ("chemicals", ["train.embeddings=subwords"], "as in subwords:1000"),
+    ],
+)
+def test_settings_that_do_not_fit_are_explained(name, overrides, message):
+    with pytest.raises(InputError, match=message):
+        load_recipe(name, ["corpus=a", "vocabulary=b", *overrides])
+
+
+def test_the_chemical_patterns():
+    pattern = load_recipe("chemicals", ["corpus=a", "vocabulary=b"]).match.patterns["Chemical"]
+    text = "H2O2, NaCl, Fe(III), MK-801, GSK249320; not CNS, CD133, CA-125, ATCC25922, NCT0123456 or 90 mm Hg."
+    assert re.findall(pattern, text) == ["H2O2", "NaCl", "Fe(III)", "MK-801", "GSK249320"]

@@ -1,0 +1,61 @@
+"""Linkers that learn from the sample's gold, with a tiny encoder."""
+
+import numpy as np
+import pytest
+import torch
+
+from ditrain import InputError
+from ditrain.embeddings.encoder import Encoder
+from ditrain.formats.reading import read_files
+from ditrain.linking.from_gold import learn_from_gold
+from ditrain.linking.from_names import index_names
+from ditrain.linking.prior import as_read_by
+from ditrain.linking.queries import Queries
+from ditrain.linking.scoring import Scorer
+from ditrain.settings import LinkerSettings, VocabularySettings
+from ditrain.training import Trainer
+from ditrain.vocabulary.reading import read_vocabulary
+from tests.support import SAMPLE
+
+DEFINITIONS = {"mesh": {0: "m"}, "wikipedia": {1: "w"}, "generated:mesh": {1: "gm"}, "generated:wikipedia": {0: "gw"}}
+
+
+def test_what_each_form_reads():
+    assert [len(as_read_by(form, DEFINITIONS)) for form in ("none", "mesh", "both", "separate")] == [0, 1, 2, 4]
+    assert as_read_by("filled", DEFINITIONS) == {"mesh": {0: "m", 1: "gm"}, "wikipedia": {0: "gw", 1: "w"}}
+    with pytest.raises(InputError, match="Add define"):
+        as_read_by("filled", {"mesh": {}, "wikipedia": {}})
+
+
+@pytest.fixture
+def learn(tiny_models, tmp_path, monkeypatch):
+    monkeypatch.setattr("ditrain.linking.prior._LEAST_BATCHES", 10)
+
+    def learn(**settings):
+        settings = LinkerSettings(candidates=4, folds=2, **settings)
+        vocabulary = read_vocabulary(VocabularySettings(files=str(SAMPLE / "vocabulary.jsonl")))
+        real = {source: vocabulary.definitions(source) for source in ("mesh", "wikipedia")}
+        train, dev = (list(read_files([str(SAMPLE / f"{name}.pubtator")])) for name in ("train", "dev"))
+        plain, encoder = Scorer(vocabulary, index_names(vocabulary), 4), Encoder(tiny_models / "bert")
+        definitions, trainer = as_read_by(settings.score_def, real), Trainer(str(tmp_path))
+        scorer, _, scored = learn_from_gold(plain, train, dev, encoder, definitions, settings, trainer)
+        scorer.save(tmp_path / "scorer")
+        loaded, queries = Scorer.load(tmp_path / "scorer"), Queries.of_documents(dev, encoder, True)
+        assert np.array_equal(loaded(queries).values, scored.scores.values)
+        return loaded, queries, scored.scores.values[..., scored.scores.columns.index("definition")]
+
+    return learn
+
+
+def test_medlinker_has_no_definition_score(learn):
+    assert not learn(score_def="none")[2].any()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_the_papers_score_ranks_concepts_alike_for_every_mention(learn, whole):
+    scorer, queries, column = learn(score_def="mesh", whole_encoders=whole)
+    assert 0 < column.max() < 1
+    with torch.no_grad():
+        logits = scorer.prior(queries.vectors, np.tile(np.arange(10), (len(queries), 1)))
+    assert len(logits[0].unique()) > 1
+    assert torch.allclose(logits - logits[:, :1], logits[0] - logits[0, 0], atol=1e-4)
