@@ -265,7 +265,7 @@ class LinkerSettings(Settings):
     whole_encoders: bool = False
     """Those four forms train a whole encoder for each source, and not only a top layer. For GPUs."""
     abbreviations: bool = True
-    """Look up an abbreviation by the long form that its document gives."""
+    """Look up an abbreviation by its long form, and an unlisted name by what else its document calls it."""
     candidates: Annotated[int, Field(ge=4, le=256)] = 32
     """Concepts scored for each mention."""
     folds: Annotated[int, Field(ge=2)] = 4

@@ -16,10 +16,10 @@ from ditrain.evaluation.scores import Counts
 from ditrain.hub import model_folder
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.from_gold import learn_from_gold
-from ditrain.linking.from_names import index_names, practise_names
+from ditrain.linking.from_names import name_scorer, practise_names
 from ditrain.linking.practice import Practice
 from ditrain.linking.prior import as_read_by
-from ditrain.linking.scoring import NIL, Scorer
+from ditrain.linking.scoring import NIL
 from ditrain.settings import Gold, LinkerSettings
 from ditrain.training import Trainer, batch_rows
 from ditrain.vocabulary.store import Vocabulary
@@ -33,10 +33,7 @@ def train_scorer(
 ) -> dict[str, float]:
     """Writes `linker`, which lacks only a combiner, and the `train` and `dev` scores to find one with."""
     entities = Vocabulary.load(storage.local(vocabulary))
-    scorer, encoder = (
-        Scorer(entities, index_names(entities), settings.candidates, abbreviations=settings.abbreviations),
-        None,
-    )
+    scorer, encoder = name_scorer(entities, settings), None
     if gold and gold.dev:
         definitions = {source: entities.definitions(source) for source in entities.definition_sources()}
         definitions |= read_generated(storage.local(generated).glob("*.parquet")) if generated else {}

@@ -89,9 +89,7 @@ def _examples(documents: Sequence[Document], scorer: Scorer, encoder: "Encoder |
         ids = split_ids(concept_id)
         return next((rows[one] for one in ids if one in rows), UNLISTED) if ids else NIL
 
-    queries = Queries.joined(
-        [Queries.of_documents(batch, encoder, scorer.abbreviations) for batch in batched(documents)]
-    )
+    queries = Queries.joined([Queries.of_documents(batch, encoder, scorer) for batch in batched(documents)])
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ditrain.arrays import Ints, owners
+from ditrain.linking.endings import Endings
 from ditrain.linking.index import Hits, NameIndex
 from ditrain.linking.practice import Practice
 from ditrain.linking.queries import Queries
 from ditrain.linking.scoring import NIL, Scorer
+from ditrain.settings import LinkerSettings
 from ditrain.text.keys import keys_of
 from ditrain.vocabulary.store import Vocabulary
 
@@ -20,11 +22,14 @@ def _linkable_names(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     return numbers, concepts[numbers]
 
 
-def index_names(vocabulary: Vocabulary) -> NameIndex:
-    """A preferred name weighs 1 and a synonym 0."""
+def name_scorer(vocabulary: Vocabulary, settings: LinkerSettings) -> Scorer:
+    """In its index, a preferred name weighs 1 and a synonym 0."""
     numbers, concepts = _linkable_names(vocabulary)
     preferred = (numbers == vocabulary.name_bounds[concepts]).astype(np.float32)
-    return NameIndex.build(keys_of(vocabulary.names.take(numbers).to_pylist()), concepts, preferred)
+    keys = keys_of(vocabulary.names.take(numbers).to_pylist())
+    index, endings = NameIndex.build(keys, concepts, preferred), Endings.learn(keys, concepts.tolist())
+    expands = settings.abbreviations
+    return Scorer(vocabulary, index, settings.candidates, abbreviations=expands, endings=endings, aliases=expands)
 
 
 def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:
@@ -37,10 +42,17 @@ def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:
     chosen, cases = random.integers(len(numbers), size=count), random.integers(3, size=count)
     concepts = concepts[chosen]
     queries = Queries.of_names(vocabulary.names.take(numbers[chosen]).to_pylist(), vocabulary.types(concepts))
+    # Few preferred names are another concept's synonym too, and a fair draw would teach nothing about them.
+    bounds = scorer.names.sense_bounds
+    contested = (np.diff(bounds) > 1) & (np.add.reduceat(scorer.names.weights, bounds[:-1]) == 1)
+    shared = random.permutation(np.flatnonzero(contested))[: count // 10]
+    queries.keys[: len(shared)], cases[: len(shared)] = scorer.names.keys.take(shared).to_pylist(), _LISTED
 
     def hide(hits: Hits, first: int) -> Hits:
         case, own = cases[first + hits.queries], hits.concepts == concepts[first + hits.queries]
         return hits[~(((case != _LISTED) & hits.exact) | ((case == _NEW_CONCEPT) & own))]
 
     scores = scorer(queries, hide)
+    # A name that several concepts share means the one that prefers it, which is the first candidate.
+    concepts = np.where(cases == _LISTED, scores.candidates[:, 0], concepts)
     return Practice(scores, np.where((scores.candidates == concepts[:, None]).any(1), concepts, NIL))

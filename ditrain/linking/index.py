@@ -15,6 +15,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from ditrain.arrays import Floats, Ints, Mask, bounds_of, owners, ranges
 from ditrain.artifacts import map_table, write_table
+from ditrain.linking.endings import Endings
 from ditrain.linking.ngrams import BITS, ngram_counts, paired_cosines, unit_rows
 from ditrain.memory import collector_paused
 
@@ -34,6 +35,8 @@ class Hits:
     string: Floats
     """The paper's ScoreSTR: the cosine of 1- to 4-grams."""
     exact: Mask
+    ending: Floats
+    """Above 0 where the query is this name with another ending."""
     weight: Floats
     """What the index was told about this name of this concept."""
 
@@ -42,7 +45,7 @@ class Hits:
 
     def best_for_each_concept(self) -> "Hits":
         """By query, then most alike first. A tie goes to the greater weight, then the earlier concept."""
-        ranked = self[np.lexsort((self.concepts, -self.weight, -self.tfidf, ~self.exact, self.queries))]
+        ranked = self[np.lexsort((self.concepts, -self.weight, -self.tfidf, -self.ending, ~self.exact, self.queries))]
         return ranked[np.sort(np.unique(pair_numbers(ranked.queries, ranked.concepts), return_index=True)[1])]
 
     def ranks(self) -> Ints:
@@ -112,34 +115,44 @@ class NameIndex:
         arrays = (np.load(folder / f"{field.name}.npy", mmap_mode="c") for field in fields(cls)[1:])
         return cls(map_table(folder / "keys.arrow")["key"].chunk(0), *arrays)
 
-    def search(self, keys: Sequence[str], names: int) -> Hits:
-        """The concepts of about this many names for each key. An equal name is always among them."""
+    def search(self, keys: Sequence[str], names: int, endings: Endings | None = None) -> Hits:
+        """The concepts of about this many names for each key. Its equal and its variants are always among them."""
         numbers: dict[str, int] = {}
         repeats = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-        hits = self._search_distinct(list(numbers), names)
+        hits = self._search_distinct(list(numbers), names, endings or Endings({}))
         first, last = np.searchsorted(hits.queries, repeats), np.searchsorted(hits.queries, repeats, "right")
         return replace(hits[ranges(first, last)], queries=owners(last - first))
 
-    def _search_distinct(self, keys: list[str], names: int) -> Hits:
+    def _search_distinct(self, keys: list[str], names: int, endings: Endings) -> Hits:
         vectors = unit_rows(ngram_counts(keys, [3]), self.idf)
         near = sp_matmul_topn(self._rarest(vectors), self._postings, names)
-        hashes = np.array(list(map(_hash, keys)), np.uint32)
-        first, last = np.searchsorted(self.hashes, hashes), np.searchsorted(self.hashes, hashes, "right")
-        pairs = np.union1d(
-            pair_numbers(owners(np.diff(near.indptr)), near.indices),
-            pair_numbers(owners(last - first), ranges(first, last)),
-        )
+        spelt, weights = self.spelt(keys, endings)
+        pairs = np.union1d(pair_numbers(owners(np.diff(near.indptr)), near.indices), spelt)
+        exact, ending = np.isin(pairs, spelt[weights == 0]), np.zeros(len(pairs), np.float32)
+        np.maximum.at(ending, np.searchsorted(pairs, spelt), weights)
         queries, found = np.divmod(pairs, 1 << 32)
         distinct, rows = np.unique(found, return_inverse=True)
         texts = self.keys.take(distinct).to_pylist()
         tfidf = paired_cosines(vectors, unit_rows(ngram_counts(texts, [3]), self.idf), queries, rows)
         left, right = (unit_rows(ngram_counts(side, [1, 2, 3, 4])) for side in (keys, texts))
         string = paired_cosines(left, right, queries, rows)
-        exact = np.array(keys, object)[queries] == np.array(texts, object)[rows]
         first, last = self.sense_bounds[found], self.sense_bounds[found + 1]
         senses, pair = ranges(first, last), owners(last - first)
         concepts = self.concepts[senses].astype(np.int64)
-        return Hits(queries[pair], concepts, tfidf[pair], string[pair], exact[pair], self.weights[senses])
+        return Hits(queries[pair], concepts, tfidf[pair], string[pair], exact[pair], ending[pair], self.weights[senses])
+
+    def spelt(self, keys: list[str], endings: Endings) -> tuple[Ints, Floats]:
+        """The pairs of a query and a name that is one of its variants, and their weights; 0 for the query itself."""
+        forms = [(query, *form) for query, key in enumerate(keys) for form in [(key, 0), *endings.variants(key)]]
+        queries, texts, weights = (
+            np.array(column, kind)
+            for column, kind in zip(zip(*forms, strict=True), (np.int64, object, np.float32), strict=True)
+        )
+        hashes = np.fromiter(map(_hash, texts), np.uint32)
+        first, last = np.searchsorted(self.hashes, hashes), np.searchsorted(self.hashes, hashes, "right")
+        asked, found = owners(last - first), ranges(first, last)
+        same = texts[asked] == self.keys.take(found).to_numpy(zero_copy_only=False)
+        return pair_numbers(queries[asked], found)[same], weights[asked][same]
 
     def _rarest(self, vectors: csr_matrix) -> csr_matrix:
         rows = owners(np.diff(vectors.indptr))

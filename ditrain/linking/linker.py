@@ -53,7 +53,7 @@ class Linker:
         return found
 
     def _queries(self, documents: Sequence[Document]) -> Queries:
-        return Queries.of_documents(documents, self.encoder, self.scorer.abbreviations)
+        return Queries.of_documents(documents, self.encoder, self.scorer)
 
     def _candidate(self, row: int, chance: float, values: Floats) -> Candidate:
         [entity] = self.scorer.vocabulary.table.slice(row, 1).to_pylist()

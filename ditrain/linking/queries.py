@@ -9,18 +9,20 @@ from numpy.typing import NDArray
 
 from ditrain.arrays import Floats, Ints, Mask
 from ditrain.documents import Document
+from ditrain.linking.aliases import aliases
 from ditrain.text.abbreviations import expansions
 from ditrain.text.keys import keys_of
 from ditrain.text.sentences import Sentences
 
 if TYPE_CHECKING:
     from ditrain.embeddings.encoder import Encoder
+    from ditrain.linking.scoring import Scorer
 
 
 @dataclass(frozen=True)
 class Queries:
     keys: NDArray[np.object_]
-    """Of the long form, where the mention is an abbreviation that its document defines."""
+    """Of the long form, where the mention is an abbreviation that its document defines, or else of an alias."""
     types: NDArray[np.object_]
     vectors: Floats
     """The mention in its sentence. No columns without an encoder."""
@@ -44,14 +46,22 @@ class Queries:
         return cls(np.array(keys_of(names), object), np.array(types, object), np.zeros((len(names), 0), np.float32))
 
     @classmethod
-    def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None", abbreviations: bool) -> "Queries":
+    def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None", scorer: "Scorer") -> "Queries":
         """One query for each mention, in order."""
         sentences = Sentences.split(documents)
-        names = []
+        names, others = [], []
         for document, spans in zip(documents, sentences.spans(), strict=True):
-            long_forms = expansions(replace(document, sentences=spans)) if document.mentions and abbreviations else {}
+            long_forms = (
+                expansions(replace(document, sentences=spans)) if document.mentions and scorer.abbreviations else {}
+            )
             names += [long_forms.get(mention.text, mention.text) for mention in document.mentions]
+            alias = aliases(document) if scorer.aliases else {}
+            others += [alias.get(mention.text, "") for mention in document.mentions]
         queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
+        if rows := [row for row, other in enumerate(others) if other]:
+            keys = np.array(keys_of([others[row] for row in rows]), object)
+            better = scorer.lists(keys.tolist()) & ~scorer.lists(queries.keys[rows].tolist())
+            queries.keys[np.array(rows)[better]] = keys[better]
         if encoder is None:
             return queries
         return replace(queries, vectors=encoder.spans(sentences, *sentences.tokens.positions(documents)).cpu().numpy())

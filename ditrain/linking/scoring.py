@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ditrain.arrays import Floats, Ints, places_in
+from ditrain.arrays import Floats, Ints, Mask, places_in
 from ditrain.artifacts import read_config, write_config
 from ditrain.linking.context import ContextScorer
 from ditrain.linking.definitions import DefinitionVectors
+from ditrain.linking.endings import Endings
 from ditrain.linking.index import Hits, NameIndex, pair_numbers
 from ditrain.linking.memory import Memory
 from ditrain.linking.prior import DefinitionPrior
@@ -50,13 +51,19 @@ class Scorer:
     prior: DefinitionPrior | None = None
     """The paper's ScoreDef, in place of that of `context`."""
     abbreviations: bool = True
+    endings: Endings | None = None
+    aliases: bool = False
+
+    def lists(self, keys: list[str]) -> Mask:
+        """Whether each is the key of a name in the vocabulary, or of a variant of one."""
+        return np.isin(np.arange(len(keys)), self.names.spelt(keys, self.endings or Endings({}))[0] >> 32)
 
     def __call__(self, queries: Queries, hide: Callable[[Hits, int], Hits] = lambda hits, _: hits) -> Scores:
         """`hide` takes a part's hits in the vocabulary, and the number of its first query."""
         parts = []
         for first in range(0, len(queries), _AT_ONCE):
             part = queries[first : first + _AT_ONCE]
-            hits = hide(self.names.search(part.keys.tolist(), 2 * self.size), first)
+            hits = hide(self.names.search(part.keys.tolist(), 2 * self.size, self.endings), first)
             parts.append(self._score(part, hits.best_for_each_concept()))
         return Scores.joined(parts)
 
@@ -74,6 +81,8 @@ class Scorer:
         candidates = _distinct(np.hstack([*proposals, _top(named, len(queries), self.size)]), self.size)
 
         columns = _hit_columns("", named, candidates)
+        if self.endings:
+            columns |= _columns_of(named, candidates, "ending")
         columns["brevity"] = np.array([[1 / max(1, len(key))] for key in queries.keys], np.float32)
         if self.memory:
             columns |= _hit_columns("remembered ", recalled, candidates) | self.memory.columns(queries, candidates)
@@ -103,9 +112,17 @@ class Scorer:
         }
 
     def save(self, folder: Path) -> None:
-        parts = {"memory": self.memory, "context": self.context, "definitions": self.definitions, "prior": self.prior}
+        parts = {
+            "memory": self.memory,
+            "context": self.context,
+            "definitions": self.definitions,
+            "prior": self.prior,
+            "endings": self.endings,
+        }
         present = [name for name, part in parts.items() if part]
-        write_config(folder, "scorer", size=self.size, parts=present, abbreviations=self.abbreviations)
+        write_config(
+            folder, "scorer", size=self.size, parts=present, abbreviations=self.abbreviations, aliases=self.aliases
+        )
         for name, part in {"vocabulary": self.vocabulary, "names": self.names, **parts}.items():
             if part:
                 part.save(folder / name)
@@ -122,6 +139,8 @@ class Scorer:
             DefinitionVectors.load(folder / "definitions") if "definitions" in config["parts"] else None,
             DefinitionPrior.load(folder / "prior") if "prior" in config["parts"] else None,
             config.get("abbreviations", True),
+            Endings.load(folder / "endings") if "endings" in config["parts"] else None,
+            config.get("aliases", False),
         )
 
 
@@ -139,12 +158,14 @@ def _distinct(proposals: Ints, size: int) -> Ints:
 
 
 def _hit_columns(prefix: str, hits: Hits, candidates: Ints) -> dict[str, Floats]:
+    columns = _columns_of(hits, candidates, "string", "tfidf", "exact", "weight")
+    columns["lead"] = columns["tfidf"] - columns["tfidf"].max(1, keepdims=True)
+    return {prefix + name: column for name, column in columns.items()}
+
+
+def _columns_of(hits: Hits, candidates: Ints, *names: str) -> dict[str, Floats]:
     """Zero for a candidate that this index did not find."""
     pairs = np.append(pair_numbers(hits.queries, hits.concepts), np.iinfo(np.int64).max)
     order = np.argsort(pairs)
     places, found = places_in(pairs[order], pair_numbers(np.arange(len(candidates))[:, None], candidates))
-    columns = {
-        prefix + name: np.append(getattr(hits, name), 0).astype(np.float32)[order[places]] * found
-        for name in ("string", "tfidf", "exact", "weight")
-    }
-    return columns | {f"{prefix}lead": columns[f"{prefix}tfidf"] - columns[f"{prefix}tfidf"].max(1, keepdims=True)}
+    return {name: np.append(getattr(hits, name), 0).astype(np.float32)[order[places]] * found for name in names}

@@ -8,7 +8,7 @@ from ditrain import InputError
 from ditrain.embeddings.encoder import Encoder
 from ditrain.formats.reading import read_files
 from ditrain.linking.from_gold import learn_from_gold
-from ditrain.linking.from_names import index_names
+from ditrain.linking.from_names import name_scorer
 from ditrain.linking.prior import as_read_by
 from ditrain.linking.queries import Queries
 from ditrain.linking.scoring import Scorer
@@ -36,11 +36,11 @@ def learn(tiny_models, tmp_path, monkeypatch):
         vocabulary = read_vocabulary(VocabularySettings(files=str(SAMPLE / "vocabulary.jsonl")))
         real = {source: vocabulary.definitions(source) for source in ("mesh", "wikipedia")}
         train, dev = (list(read_files([str(SAMPLE / f"{name}.pubtator")])) for name in ("train", "dev"))
-        plain, encoder = Scorer(vocabulary, index_names(vocabulary), 4), Encoder(tiny_models / "bert")
+        plain, encoder = name_scorer(vocabulary, settings), Encoder(tiny_models / "bert")
         definitions, trainer = as_read_by(settings.score_def, real), Trainer(str(tmp_path))
         scorer, _, scored = learn_from_gold(plain, train, dev, encoder, definitions, settings, trainer)
         scorer.save(tmp_path / "scorer")
-        loaded, queries = Scorer.load(tmp_path / "scorer"), Queries.of_documents(dev, encoder, True)
+        loaded, queries = Scorer.load(tmp_path / "scorer"), Queries.of_documents(dev, encoder, scorer)
         assert np.array_equal(loaded(queries).values, scored.scores.values)
         return loaded, queries, scored.scores.values[..., scored.scores.columns.index("definition")]
 

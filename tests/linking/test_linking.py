@@ -1,16 +1,18 @@
 import random
+import re
 
 import numpy as np
 import pytest
 
 from ditrain import Document, Mention
 from ditrain.linking.combiner import Combiner
-from ditrain.linking.from_names import index_names
+from ditrain.linking.from_names import name_scorer
 from ditrain.linking.identifiers import split_ids
 from ditrain.linking.index import NameIndex
 from ditrain.linking.queries import Queries
 from ditrain.linking.resolving import in_terms_of, rows_of
 from ditrain.linking.scoring import NIL, Scorer, Scores
+from ditrain.settings import LinkerSettings
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
 
@@ -24,8 +26,7 @@ def scorer():
         Entity("D", ["ab"]),
         Entity(None, ["no id"]),
     ]
-    vocabulary = Vocabulary.of(entities)
-    return Scorer(vocabulary, index_names(vocabulary), 4)
+    return name_scorer(Vocabulary.of(entities), LinkerSettings(candidates=4))
 
 
 def queries(*names):
@@ -40,6 +41,30 @@ def test_the_string_score_is_the_cosine_of_1_to_4_grams(scorer):
     scores = scorer(queries("abc"))
     # " ab " and " abc " share the space twice over, a, b, " a", "ab" and " ab".
     assert scores.values[0, 0, scores.columns.index("string")] == pytest.approx(9 / (12 * 16) ** 0.5)
+
+
+def test_an_ending_that_synonyms_swap_beats_a_closer_spelling():
+    entities = [Entity(stem, [f"{stem}ic acid", f"{stem}ate"]) for stem in ("acet", "citr", "glutam")]
+    entities += [Entity("ester", ["zorbate x"]), Entity("acid", ["zorbic acid"])]
+    scores = name_scorer(Vocabulary.of(entities), LinkerSettings(candidates=4))(queries("zorbate"))
+    assert scores.candidates[0, :2].tolist() == [4, 3]
+    assert scores.values[0, :2, scores.columns.index("ending")].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("marked", "keys"),
+    [
+        ("<Zorbex> (<coryza>), and <Zorbex> again", ["coryza"] * 3),
+        ("<frost> (<coryza>)", ["frost", "coryza"]),
+        ("<CRZ> and <coryzas>, not <ZRC>", ["coryzas", "coryzas", "zrc"]),
+    ],
+)
+def test_an_unlisted_name_is_looked_up_by_its_alias(marked, keys):
+    scorer = name_scorer(Vocabulary.of([Entity("A", ["frost"]), Entity("B", ["coryza", "coryzas"])]), LinkerSettings())
+    document = Document("1", re.sub("[<>]", "", marked))
+    spans = enumerate(re.finditer("<.*?>", marked))
+    document.mentions = [document.mention(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in spans]
+    assert Queries.of_documents([document], None, scorer).keys.tolist() == keys
 
 
 def test_nothing_alike_has_no_candidates(scorer):
