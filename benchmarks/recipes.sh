@@ -19,7 +19,7 @@ chemicals)
     settings=(
         "$corpus" "$mesh" "annotate=[]"
         "evaluate.bc5cdr-dev=$(cdr_chemicals Development)" "evaluate.bc5cdr-test=$(cdr_chemicals Test)"
-        "evaluate.chemdner-dev=$(chemdner development)" "evaluate.chemdner-test=$(chemdner evaluation)"
+        "evaluate.chemdner-test=$(chemdner evaluation)"
     ) ;;
 chemicals-ablation)
     settings=("$corpus" "$mesh" "evaluate.dev=$(cdr_chemicals Development)") ;;
@@ -50,7 +50,7 @@ tatsumi-table-2*)
     settings=(
         "corpus=[$(cdr Training),$(cdr Development),$(cdr Test)]" "vocabulary=$typed"
         "train.unsure=$data/dictionaries/autoner/dict_full.txt"
-        "evaluate.dev=$(cdr Development)" "evaluate.test=$(cdr Test)"
+        "evaluate.test=$(cdr Test)"
     ) ;;
 tatsumi-table-3*)
     settings=("$corpus" "$mesh" "gold.train=$(chemdner training)" "evaluate.test=$(chemdner evaluation)") ;;

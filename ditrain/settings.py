@@ -197,7 +197,8 @@ class TrainSettings(TrainingSettings):
     keep_dictionary: bool = True
     """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
     join_parts: bool = False
-    """A label-free model makes one mention of `diclofenac sodium`, and of `breast and ovarian cancer`."""
+    """A label-free model makes one mention of `diclofenac sodium`, and of `breast and ovarian cancer`. It takes
+    the code in `tacrolimus (FK 506)` for a second name."""
     whole_document: bool = True
     """The model repeats the names that it is sure of, and carries abbreviations, through each document."""
     hidden: PositiveInt = 128

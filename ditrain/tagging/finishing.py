@@ -1,5 +1,7 @@
 """What a network that reads one sentence at a time gets wrong, and the dictionary or the document can put right."""
 
+import re
+
 from ditrain.documents import Document, Mention
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
@@ -7,6 +9,8 @@ from ditrain.text.abbreviations import occurrences, without_overlaps
 
 _SURE = 0.8
 _MOST_REPEATED = 1000  # each name is one more scan of the text
+_CODE_AFTER = re.compile(r" \(([A-Z][A-Za-z]{0,8}[A-Z\d][\w-]{0,12}|[A-Z]{1,4}[- ]\d{1,7})(?:\)|[,;] )")
+_CODE_BEFORE = re.compile(r"(?<![\w-])([A-Z][A-Za-z]*-? ?\d[\w-]*) \($")
 
 
 def with_whole_names(document: Document) -> list[Mention]:
@@ -25,11 +29,24 @@ def add_matches(documents: list[Document], dictionary: Matcher) -> None:
 
 def with_repeats(document: Document) -> list[Mention]:
     """A name that the network is sure of once is a mention wherever else it stands in the document."""
-    text = document.text
     sure = {m.text: m for m in document.mentions if len(m.text) > 2 and (m.score or 0) >= _SURE and not m.concept_id}
-    repeats = [
-        mention.moved(span, text)
-        for name, mention in list(sure.items())[:_MOST_REPEATED]
-        for span in occurrences(name, text)
-    ]
-    return without_overlaps(document.mentions + repeats)
+    return _with_occurrences(document, sure)
+
+
+def with_codes(document: Document) -> list[Mention]:
+    """`tacrolimus (FK 506)` and `PG-9 (a tropyl ester)` give a second name, though not one that the first spells."""
+    text, codes = document.text, dict[str, Mention]()
+    for mention in document.mentions:
+        match = _CODE_AFTER.match(text, mention.end)
+        if not match and text.startswith(")", mention.end):
+            match = _CODE_BEFORE.search(text, max(0, mention.start - 20), mention.start)
+        if match:
+            codes.setdefault(match[1], mention)
+    return _with_occurrences(document, codes)
+
+
+def _with_occurrences(document: Document, names: dict[str, Mention]) -> list[Mention]:
+    text, few = document.text, list(names.items())[:_MOST_REPEATED]
+    return without_overlaps(
+        document.mentions + [m.moved(span, text) for name, m in few for span in occurrences(name, text)]
+    )

@@ -1,6 +1,6 @@
 """Finds mentions in raw documents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, repeat
 from pathlib import Path
@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from ditrain.arrays import Floats, Ints, bounds_of, ranges
-from ditrain.documents import Document
+from ditrain.documents import Document, Mention
 from ditrain.embeddings.stack import Stack
 from ditrain.matching.matcher import Matcher
-from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
+from ditrain.tagging.finishing import add_matches, with_codes, with_repeats, with_whole_names
 from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import decode
 from ditrain.tagging.network import Network
@@ -41,17 +41,17 @@ class Tagger:
         """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
         sentences = Sentences.split(documents)
         tagged = _with_mentions(documents, sentences, self.network.types, *self._predict(sentences))
-        for document in tagged:
-            document.mentions = with_whole_names(document)
+        _revise(tagged, with_whole_names)
         if self.dictionary:
             add_matches(tagged, self.dictionary)
-        for document in tagged if self.joins else []:
-            document.mentions = with_neighbours_joined(document)
+        if self.joins:
+            _revise(tagged, with_neighbours_joined)
         if self.joins and self.dictionary:
             add_coordinations(tagged, self.dictionary)
-        for document in tagged if self.whole_document else []:
-            document.mentions = with_repeats(document)
-            document.mentions = carry_abbreviations(document)
+        if self.whole_document:
+            _revise(tagged, with_repeats, carry_abbreviations)
+        if self.whole_document and self.joins:
+            _revise(tagged, with_codes)
         return tagged
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
@@ -63,6 +63,12 @@ class Tagger:
             part, inside = Sentences.of(texts[first:last]), slice(bounds[first], bounds[last])
             labels[inside], certainty[inside] = self.network.predict(self.embeddings(part), np.diff(part.bounds))
         return labels, certainty
+
+
+def _revise(documents: list[Document], *rules: Callable[[Document], list[Mention]]) -> None:
+    for document in documents:
+        for rule in rules:
+            document.mentions = rule(document)
 
 
 def _with_mentions(

@@ -24,7 +24,7 @@ compare:
       set: {train: {method: tie-or-break}}
       published: {F1: 84.80}
     Filter:
-      set: {denoise: {method: filter, epochs: 2}, train: {unsure: []}}
+      set: {denoise: {method: filter, epochs: 1}, train: {unsure: []}}
     ditrain:
       set:
         match: {abbreviations: true}

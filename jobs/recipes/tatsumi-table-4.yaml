@@ -6,7 +6,7 @@
 extends: chemicals
 linker: null
 match: {abbreviations: false, patterns: null}
-hide: {names: 0.2, sentences: 4000, test_sentences: 1500}
+hide: {names: 0.2, sentences: 2500, test_sentences: 1500}
 denoise: {method: filter, folds: 4, epochs: 5}
 train: {epochs: 15, swaps: 0, keep_dictionary: false, join_parts: false, whole_document: false}
 compare:

@@ -8,7 +8,7 @@ from ditrain.evaluation.subsets import with_unseen_names
 from ditrain.tagging.doubting import WordFolds
 from ditrain.tagging.examples import Examples, write_examples
 from ditrain.tagging.filtering import write_filtered
-from ditrain.tagging.finishing import add_matches, with_repeats, with_whole_names
+from ditrain.tagging.finishing import add_matches, with_codes, with_repeats, with_whole_names
 from ditrain.tagging.hiding import hidden_names
 from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import UNKNOWN, UNSURE
@@ -164,3 +164,9 @@ def test_a_list_that_shares_a_head_is_one_mention(matcher_of, text, whole):
     document = tagged(text, "tail rot")
     add_coordinations([document], matcher_of(["fin rot", "gill rot", "mange", "mange rot"]))
     assert texts(document.mentions) == [whole]
+
+
+def test_a_code_in_apposition_is_a_mention_throughout():
+    text = "zorbol (QX 506) and PG-9 (tinex). QX 506 and PG-9 beat zinc (Sigma), tin (n = 5) and lead (5 mg)."
+    found = texts(with_codes(tagged(text, "zorbol", "tinex", "zinc", "lead")))
+    assert found == ["zorbol", "QX 506", "PG-9", "tinex", "QX 506", "PG-9", "zinc", "lead"]
