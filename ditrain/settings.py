@@ -197,8 +197,8 @@ class TrainSettings(TrainingSettings):
     keep_dictionary: bool = True
     """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
     join_parts: bool = False
-    """A label-free model makes one mention of `diclofenac sodium`, and of `breast and ovarian cancer`. It takes
-    the code in `tacrolimus (FK 506)` for a second name."""
+    """A label-free model makes one mention of `diclofenac sodium`, and with `keep_dictionary` of `breast and
+    ovarian cancer`. With `whole_document`, it takes the code in `tacrolimus (FK 506)` for a second name."""
     whole_document: bool = True
     """The model repeats the names that it is sure of, and carries abbreviations, through each document."""
     hidden: PositiveInt = 128
@@ -243,7 +243,7 @@ class DefineSettings(TrainingSettings):
     from_names: bool = False
     """A third generator defines the entities that have no definition at all, from their names and type."""
     held_out: NonNegativeInt = 200
-    """The most pairs, and at most a tenth, to keep out of training and report ROUGE-L on."""
+    """The most pairs, and at most a tenth, to keep out of training and report ROUGE-L on, decoding greedily."""
     examples: PositiveInt = 20_000
     """Pairs that each generator reads, going over them again if need be."""
     batch: PositiveInt = 16
@@ -265,8 +265,8 @@ class LinkerSettings(Settings):
     """How definitions are scored: against the mention, not at all, or in one of the second paper's four forms."""
     whole_encoders: bool = False
     """Those four forms train a whole encoder for each source, and not only a top layer. For GPUs."""
-    abbreviations: bool = True
-    """Look up an abbreviation by its long form, and an unlisted name by what else its document calls it."""
+    other_names: bool = True
+    """Also look a mention up by its long form, with another ending, and by what else its document calls it."""
     candidates: Annotated[int, Field(ge=4, le=256)] = 32
     """Concepts scored for each mention."""
     folds: Annotated[int, Field(ge=2)] = 4
@@ -335,7 +335,9 @@ class Comparison(Settings):
     """By heading, a score such as `test/span/f1`, or a stage's figure such as `train/seconds`."""
     rows: dict[str, Row] = Field(min_length=1)
     """By name: `set` has the settings that the row changes, and `published` has figures by column."""
-    significance: str | None = None
+    significance: Annotated[str, Field(pattern=r"^[^/]+/(span|typed|unseen|(defined )?(linked|medlinker))$")] | None = (
+        None
+    )
     """A measure such as `test/span`. Adds the p-value of each row's F1 against the first row's, on the first seed."""
     seeds: Annotated[list[NonNegativeInt], BeforeValidator(_listed)] = []
     """Each row runs once for each, as `train.seed`."""
@@ -392,6 +394,15 @@ class Recipe(Settings):
             raise ValueError("train.unsure would erase gold labels. Drop it, or set gold.tagger=false")
         if self.gold and not self.gold.dev and (not self.tagger_gold or (self.linker and self.linker.encoder)):
             raise ValueError("the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
+        return self
+
+    @model_validator(mode="after")
+    def _can_score_definitions(self) -> Self:
+        form = self.linker.score_def if self.linker else "none"
+        if form not in ("bilinear", "none") and not (self.gold and self.linker and self.linker.encoder):
+            raise ValueError(f"linker.score_def={form} learns from gold, with an encoder. Add gold and linker.encoder")
+        if form in ("filled", "separate") and not self.define:
+            raise ValueError(f"linker.score_def={form} needs generated definitions. Add define={{}}")
         return self
 
     @model_validator(mode="after")

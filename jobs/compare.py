@@ -51,9 +51,9 @@ def compare(base: Run, table: Comparison) -> None:
     if table.significance:
         first, *others = (_by_document(group[0], table.significance) for group in runs.values())
         for row, counts in zip(figures.values(), [None, *others], strict=True):
-            row["p"] = [paired_p_value(first, counts)] if first and counts else []
+            row["p"] = [paired_p_value(first, counts)] if first and counts and len(first) == len(counts) > 1 else []
     storage.write_json(f"{base.folder}/comparison.json", figures)
-    Console().print("", _table(table, figures))
+    Console(width=1000).print("", _table(table, figures))  # a narrow terminal may wrap a line, but not cut a name
     console.print(f"\nModels   {base.folder}/rows\nFigures  {base.folder}/comparison.json")
     for heading, path in table.columns.items():
         if not any(row[heading] for row in figures.values()):
@@ -103,5 +103,5 @@ def _cell(figures: list[float]) -> str:
     if not figures:
         return ""
     middle = statistics.mean(figures)
-    mean = f"{middle:.1g}" if 0 < middle < 0.01 else f"{middle:,.2f}".removesuffix(".00")
+    mean = f"{middle:.2g}" if 0 < middle < 0.1 else f"{middle:,.2f}".removesuffix(".00")
     return f"{mean} ±{statistics.stdev(figures):.2f}" if len(figures) > 1 else mean

@@ -50,7 +50,8 @@ def train_generator(vocabulary: str, way: Direction, settings: DefineSettings, t
         return {}
     with storage.new_files(f"{trainer.folder}/generator") as draft:
         _export(model.cpu(), tokenizer, draft)
-        tested = _tested(Generator(draft, settings, trainer.device.type), held_out) if held_out else {}
+        greedy = settings.model_copy(update={"beams": 1})
+        tested = _tested(Generator(draft, greedy, trainer.device.type), held_out) if held_out else {}
     return {"pairs": len(pairs), **tested}
 
 

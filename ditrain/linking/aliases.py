@@ -12,17 +12,23 @@ _CLOSING = re.compile(r"\)|[,;] \d")  # a dose may follow, but not a list
 
 def aliases(document: Document) -> dict[str, str]:
     """The other name in `adriamycin (doxorubicin)`; for a short name, the commonest that it could stand for."""
-    found: dict[str, str] = {}
+    text, found = document.text, dict[str, str]()
     for left, right in pairwise(sorted(document.mentions, key=lambda mention: mention.start)):
-        if document.text[left.end : right.start] == " (" and _CLOSING.match(document.text, right.end):
+        if left.type == right.type and text[left.end : right.start] == " (" and _CLOSING.match(text, right.end):
             found.setdefault(left.text, right.text)
             found.setdefault(right.text, left.text)
-    names = [name for name, _ in Counter(mention.text for mention in document.mentions).most_common(_MOST_NAMES)]
-    for short in (name for name in names if len(name) <= _SHORT and name.isalpha() and name not in found):
-        if not short.islower() or len(short) <= 3:
-            long = (name for name in names if len(name) > _SHORT and _spells(short.lower(), name.lower()))
-            found[short] = next(long, short)
+    names = [pair for pair, _ in Counter((m.text, m.type) for m in document.mentions).most_common(_MOST_NAMES)]
+    for short, kind in names:
+        if _is_short_form(short) and short not in found:
+            longs = (name for name, other in names if other == kind and len(name) > _SHORT)
+            found[short] = next((name for name in longs if _spells(short.lower(), name.lower())), short)
     return found
+
+
+def _is_short_form(name: str) -> bool:
+    """Not a word, nor a symbol such as `Ca`, which is a name in its own right."""
+    plain = name[1:].islower()
+    return name.isalpha() and (len(name) == 3 if plain else len(name) <= _SHORT)
 
 
 def _spells(short: str, long: str) -> bool:

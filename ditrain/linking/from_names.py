@@ -27,9 +27,9 @@ def name_scorer(vocabulary: Vocabulary, settings: LinkerSettings) -> Scorer:
     numbers, concepts = _linkable_names(vocabulary)
     preferred = (numbers == vocabulary.name_bounds[concepts]).astype(np.float32)
     keys = keys_of(vocabulary.names.take(numbers).to_pylist())
-    index, endings = NameIndex.build(keys, concepts, preferred), Endings.learn(keys, concepts.tolist())
-    expands = settings.abbreviations
-    return Scorer(vocabulary, index, settings.candidates, abbreviations=expands, endings=endings, aliases=expands)
+    index, others = NameIndex.build(keys, concepts, preferred), settings.other_names
+    endings = Endings.learn(keys, concepts.tolist()) if others else None
+    return Scorer(vocabulary, index, settings.candidates, abbreviations=others, endings=endings, aliases=others)
 
 
 def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:

@@ -36,12 +36,11 @@ def as_read_by(form: str, definitions: Definitions) -> Definitions:
         return definitions if form == "bilinear" else {}
     real = PAPER_SOURCES[:1] if form == "mesh" else PAPER_SOURCES
     generated = [GENERATED + source for source in real] if form in ("filled", "separate") else []
-    if lacking := [source for source in (*real, *generated) if source not in definitions]:
-        fix = "Add define={}" if lacking[0] in generated else "Add them to the vocabulary"
-        raise InputError(f"linker.score_def={form} needs {lacking[0]!r} definitions, and there are none. {fix}.")
+    if lacking := [source for source in real if source not in definitions]:
+        raise InputError(f"linker.score_def={form} needs {lacking[0]!r} definitions. Add them to the vocabulary.")
     if form == "filled":
-        return {source: {**definitions[GENERATED + source], **definitions[source]} for source in real}
-    return {source: definitions[source] for source in (*real, *generated)}
+        return {source: {**definitions.get(GENERATED + source, {}), **definitions[source]} for source in real}
+    return {source: definitions.get(source, {}) for source in (*real, *generated)}
 
 
 class DefinitionPrior(StoredModule):

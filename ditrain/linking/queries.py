@@ -56,7 +56,7 @@ class Queries:
             )
             names += [long_forms.get(mention.text, mention.text) for mention in document.mentions]
             alias = aliases(document) if scorer.aliases else {}
-            others += [alias.get(mention.text, "") for mention in document.mentions]
+            others += ["" if m.text in long_forms else alias.get(m.text, "") for m in document.mentions]
         queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
         if rows := [row for row, other in enumerate(others) if other]:
             keys = np.array(keys_of([others[row] for row in rows]), object)

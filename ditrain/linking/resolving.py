@@ -23,12 +23,14 @@ def rows_of(vocabulary: Vocabulary, ids: Iterable[str]) -> dict[str, int]:
     own = vocabulary.table["id"].chunk(0), np.arange(len(vocabulary))
     for column, entities in (own, (xrefs.flatten(), np.asarray(xrefs.value_parent_indices()))):
         places = np.flatnonzero(pc.is_in(pc.replace_substring_regex(column, "^.*:", ""), wanted))
-        found: dict[str, set[int]] = {}
+        found: dict[str, list[tuple[bool, int]]] = {}
         for known, row in zip(column.take(places).to_pylist(), entities[places].tolist(), strict=True):
             for concept_id in written[bare(known)]:
                 if same_concept(known, concept_id) and not known.startswith(MAPPED_TO):
-                    found.setdefault(concept_id, set()).add(row)
-        rows = {concept_id: min(each) for concept_id, each in found.items() if len(each) == 1} | rows
+                    found.setdefault(concept_id, []).append((known == concept_id, row))
+        for concept_id, each in found.items():
+            if len(best := {row for literal, row in each if literal} or {row for _, row in each}) == 1:
+                rows.setdefault(concept_id, min(best))
     return rows
 
 

@@ -1,16 +1,18 @@
 """What a network that reads one sentence at a time gets wrong, and the dictionary or the document can put right."""
 
 import re
+from itertools import compress
 
 from ditrain.documents import Document, Mention
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
-from ditrain.text.abbreviations import occurrences, without_overlaps
+from ditrain.text.abbreviations import find_abbreviations, occurrences, without_overlaps
 
 _SURE = 0.8
 _MOST_REPEATED = 1000  # each name is one more scan of the text
-_CODE_AFTER = re.compile(r" \(([A-Z][A-Za-z]{0,8}[A-Z\d][\w-]{0,12}|[A-Z]{1,4}[- ]\d{1,7})(?:\)|[,;] )")
-_CODE_BEFORE = re.compile(r"(?<![\w-])([A-Z][A-Za-z]*-? ?\d[\w-]*) \($")
+_CODE = r"(?![EILP][CD]50)[A-Z]{2,4}[- ]?\d{1,7}"
+_AFTER = re.compile(rf" \((?:(?P<code>{_CODE})|(?P<initials>[A-Z][A-Za-z]{{0,3}}[A-Z\d]))(?:\)|[,;] )")
+_BEFORE = re.compile(rf"(?<![\w-])({_CODE}) \($")
 
 
 def with_whole_names(document: Document) -> list[Mention]:
@@ -33,16 +35,22 @@ def with_repeats(document: Document) -> list[Mention]:
     return _with_occurrences(document, sure)
 
 
-def with_codes(document: Document) -> list[Mention]:
-    """`tacrolimus (FK 506)` and `PG-9 (a tropyl ester)` give a second name, though not one that the first spells."""
-    text, codes = document.text, dict[str, Mention]()
-    for mention in document.mentions:
-        match = _CODE_AFTER.match(text, mention.end)
-        if not match and text.startswith(")", mention.end):
-            match = _CODE_BEFORE.search(text, max(0, mention.start - 20), mention.start)
-        if match:
-            codes.setdefault(match[1], mention)
-    return _with_occurrences(document, codes)
+def with_codes(document: Document, dictionary: Matcher | None) -> list[Mention]:
+    """`tacrolimus (FK 506)`, `PG-9 (a tropyl ester)` and `glutathione (GSH)` each give a second name."""
+    text = document.text
+    codes = {code: m._replace(concept_id=None) for m in document.mentions if (code := _code_beside(m, text))}
+    if not codes:
+        return document.mentions
+    settled = {abbreviation.short for abbreviation in find_abbreviations(document)}
+    settled.update(compress(codes, dictionary.rules_out(list(codes))) if dictionary else ())
+    return _with_occurrences(document, {code: mention for code, mention in codes.items() if code not in settled})
+
+
+def _code_beside(mention: Mention, text: str) -> str | None:
+    if after := _AFTER.match(text, mention.end):
+        return after["code"] or (after["initials"] if after["initials"][0] == mention.text[0].upper() else None)
+    before = text.startswith(")", mention.end) and _BEFORE.search(text, max(0, mention.start - 20), mention.start)
+    return before[1] if before else None
 
 
 def _with_occurrences(document: Document, names: dict[str, Mention]) -> list[Mention]:

@@ -22,7 +22,7 @@ def with_neighbours_joined(document: Document) -> list[Mention]:
         if joined and _are_neighbours(document, joined[-1], mention) and not _is_long_form(mention, long_forms):
             mention = _grown(mention, joined.pop().start, text)
         elif prefix := _HANDEDNESS.search(text, max(reach, mention.start - 3), mention.start):
-            mention = mention.moved((prefix.start(), mention.end), text)
+            mention = _grown(mention, prefix.start(), text)
         elif mention.start - 1 in long_forms and mention.text.startswith("(") and ") " in mention.text:
             mention = _grown(mention, long_forms[mention.start - 1], text)
         joined.append(mention)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, repeat
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class Tagger:
         if self.whole_document:
             _revise(tagged, with_repeats, carry_abbreviations)
         if self.whole_document and self.joins:
-            _revise(tagged, with_codes)
+            _revise(tagged, partial(with_codes, dictionary=self.dictionary))
         return tagged
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:

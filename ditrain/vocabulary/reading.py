@@ -36,16 +36,18 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
 
 
 def _entities(settings: VocabularySettings) -> Iterator[Entity]:
-    files = storage.expand(settings.files)
-    if release := [file for file in files if umls.table_of(file)]:
+    if release := [file for file in storage.expand(settings.files) if umls.table_of(file)]:
         yield from umls.read(release, settings.sources, settings.types)
     elif settings.sources:
         raise InputError("vocabulary.sources selects from UMLS, and no RRF file is given. Add them, or drop it.")
-    # What else a release's own folder holds is its scripts and indexes, unless it is asked for by name.
-    folders = tuple({file.rpartition("/")[0] + "/" for file in release})
-    for file in files:
-        if not umls.table_of(file) and (file in settings.files or not file.startswith(folders)):
-            yield from _named_entities(file)
+    for file in dict.fromkeys(file for path in settings.files for file in _beside_umls(storage.expand([path]))):
+        yield from _named_entities(file)
+
+
+def _beside_umls(files: list[str]) -> list[str]:
+    """What else the folder of a release holds is its scripts and indexes."""
+    folders = tuple({file.rpartition("/")[0] + "/" for file in files if umls.table_of(file)})
+    return [file for file in files if not file.startswith(folders)]
 
 
 def _lend_definitions(path: str, entities: Iterable[Entity]) -> None:

@@ -1,12 +1,14 @@
 # Table 1 of Ishigaki, Uehara, Liu, Matsumoto and Takamura: MedLinker, then with ScoreDef in its four forms, then
-# ditrain's default linker. It takes the inputs of `medmentions`. It has not been run on real data.
+# ditrain's default linker. It has not been run on real data.
+#
+#   ditrain run ishigaki-table-1 vocabulary=kb.jsonl.gz gold.train=TRAIN gold.dev=DEV evaluate.test=TEST
 #
 # The published figures very likely count as MedLinker's scorer does, where a right span with the wrong concept is no
 # false negative. They are printed under that counting, and "standard F1" is beside it. "def." is for the mentions
 # whose concept has a MeSH or Wikipedia definition.
 extends: medmentions
 evaluate: {test: {as_medlinker: true}}
-linker: {abbreviations: false}
+linker: {other_names: false}
 tune: {combiner: max}
 compare:
   significance: test/linked
@@ -36,4 +38,4 @@ compare:
       set: {linker: {score_def: separate}}
       published: {P: 41.13, R: 59.85, F1: 48.75, def. P: 42.38, def. R: 63.70, def. F1: 50.89}
     ditrain:
-      set: {linker: {abbreviations: true}, tune: {combiner: learned}}
+      set: {linker: {other_names: true}, tune: {combiner: learned}}

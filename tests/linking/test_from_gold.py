@@ -23,8 +23,8 @@ DEFINITIONS = {"mesh": {0: "m"}, "wikipedia": {1: "w"}, "generated:mesh": {1: "g
 def test_what_each_form_reads():
     assert [len(as_read_by(form, DEFINITIONS)) for form in ("none", "mesh", "both", "separate")] == [0, 1, 2, 4]
     assert as_read_by("filled", DEFINITIONS) == {"mesh": {0: "m", 1: "gm"}, "wikipedia": {0: "gw", 1: "w"}}
-    with pytest.raises(InputError, match="Add define"):
-        as_read_by("filled", {"mesh": {}, "wikipedia": {}})
+    with pytest.raises(InputError, match="needs 'wikipedia'"):
+        as_read_by("filled", {"mesh": {}})
 
 
 @pytest.fixture

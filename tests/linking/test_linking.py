@@ -56,6 +56,8 @@ def test_an_ending_that_synonyms_swap_beats_a_closer_spelling():
     [
         ("<Zorbex> (<coryza>), and <Zorbex> again", ["coryza"] * 3),
         ("<frost> (<coryza>)", ["frost", "coryza"]),
+        ("<Ca> fell after <coryzas>", ["ca", "coryzas"]),
+        ("cold rhizome (<CR>) and <coryzas>", ["cold rhizome", "coryzas"]),
         ("<CRZ> and <coryzas>, not <ZRC>", ["coryzas", "coryzas", "zrc"]),
     ],
 )
@@ -98,6 +100,7 @@ def test_ids_as_corpora_write_them():
     listed = {"HP:1": ["D7", "HP:9", "MAPPED_TO:MESH:D8"], "MONDO:1": ["X:5"], "D7": ["X:5"], None: []}
     vocabulary = Vocabulary.of([Entity(id, ["x"], xrefs=xrefs) for id, xrefs in listed.items()])
     asked = ["MONDO:1", "MESH:D7", "OMIM:1", "HP:9", "D8", "X:5"]
+    assert rows_of(Vocabulary.of([Entity("M:7", ["x"]), Entity("7", ["y"])]), ["7"]) == {"7": 1}
     assert rows_of(vocabulary, asked) == {"MONDO:1": 1, "MESH:D7": 2, "HP:9": 0}
     gold = Document("1", "x y", mentions=[Mention(0, 1, "x", concept_id="HP:9"), Mention(2, 3, "y")])
     assert [m.concept_id for m in in_terms_of(vocabulary, [gold])[0].mentions] == ["HP:9|HP:1", None]

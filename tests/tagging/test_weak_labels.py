@@ -166,7 +166,23 @@ def test_a_list_that_shares_a_head_is_one_mention(matcher_of, text, whole):
     assert texts(document.mentions) == [whole]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tin (OR, 2.1)",
+        "tin (IV)",
+        "tin (IC50, 3 uM)",
+        "tin (EGFR)",
+        "Group 1 (tin)",
+        "total uptake of tin (TUT)",
+        "tin (TNF)",
+    ],
+)
+def test_other_capitals_in_brackets_are_no_code(matcher_of, text):
+    assert texts(with_codes(tagged(text, "tin"), matcher_of(["x"], exclude=["TNF"]))) == ["tin"]
+
+
 def test_a_code_in_apposition_is_a_mention_throughout():
     text = "zorbol (QX 506) and PG-9 (tinex). QX 506 and PG-9 beat zinc (Sigma), tin (n = 5) and lead (5 mg)."
-    found = texts(with_codes(tagged(text, "zorbol", "tinex", "zinc", "lead")))
+    found = texts(with_codes(tagged(text, "zorbol", "tinex", "zinc", "lead"), None))
     assert found == ["zorbol", "QX 506", "PG-9", "tinex", "QX 506", "PG-9", "zinc", "lead"]
