@@ -127,7 +127,7 @@ def train(model, documents, work):
         tagger.embedding2nn = torch.nn.Linear(embeddings.embedding_length, hidden)
         # Kept on the sentences, so that flair too computes each one's features once for all folds and epochs.
         options = {"embeddings_storage_mode": "cpu", "save_final_model": False, "create_file_logs": False}
-        ModelTrainer(tagger, corpus).train(work / name, max_epochs=epochs, **options)
+        ModelTrainer(tagger, corpus).train(work / name, max_epochs=epochs, use_final_model_for_eval=True, **options)
         return tagger
 
     def theirs():
