@@ -89,7 +89,7 @@ def _add_stage(name: str, summary: str, example: str) -> None:
         run_recipe(recipe, overrides or [], out, only=name)
 
 
-_add_stage("pretrain", "Train the character language models.", "my.yaml pretrain.hidden=1024")
+_add_stage("pretrain", "Train the language models and GloVe.", "my.yaml pretrain.hidden=1024")
 _add_stage("denoise", "Correct the dictionary's labels with k fold taggers.", "my.yaml denoise.folds=8")
 _add_stage("train", "Train the tagger.", "my.yaml train.epochs=5")
 _add_stage("define", "Generate missing definitions with BART.", "my.yaml define.beams=4")

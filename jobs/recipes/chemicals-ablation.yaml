@@ -12,4 +12,3 @@ compare:
     No whole document: {set: {train: {whole_document: false}}}
     No joining, no dictionary: {set: {train: {join_parts: false, keep_dictionary: false}}}
     No doubt: {set: {denoise: null}}
-    No doubt, no swaps: {set: {denoise: null, train: {swaps: 0}}}
