@@ -28,7 +28,8 @@ chemdner-best)
     recipe=chemicals
     settings=(
         "$mesh" linker=null "gold.train=[$(chemdner training),$(chemdner development)]"
-        train.epochs=2 train.dropout=0.2 "evaluate.test=$(chemdner evaluation)"
+        train.epochs=2 train.dropout=0.2 train.keep_dictionary=false train.join_parts=false
+        "evaluate.test=$(chemdner evaluation)"
     ) ;;
 hundred-abstracts)
     # Needs train.start_from=MODEL, or train.embeddings=MODEL for a tagger that starts from nothing.

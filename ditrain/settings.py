@@ -195,9 +195,9 @@ class TrainSettings(TrainingSettings):
     swaps: Share = 1
     """The share of sentences with a match that are seen again with other names from the vocabulary swapped in."""
     keep_dictionary: bool = True
-    """A label-free model adds the dictionary's matches to its network's, and drops names that the recipe excludes."""
+    """A label-free or continued model adds the dictionary's matches to its own, and drops excluded names."""
     join_parts: bool = False
-    """A label-free model makes one mention of `diclofenac sodium`, and with `keep_dictionary` of `breast and
+    """Such a model makes one mention of `diclofenac sodium`, and with `keep_dictionary` of `breast and
     ovarian cancer`. With `whole_document`, it takes the code in `tacrolimus (FK 506)` for a second name."""
     whole_document: bool = True
     """The model repeats the names that it is sure of, and carries abbreviations, through each document."""

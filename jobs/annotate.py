@@ -20,8 +20,9 @@ def model(run: Run) -> Pass:
     tagger, scorer, search = train(run), train_linker(run), tune(run)
     parts = {"tagger": f"{tagger.folder}/tagger", "embeddings": embeddings(run).folder} if tagger else {}
     settings = run.recipe.train
-    keeps = not tagger or (settings.keep_dictionary and not run.recipe.tagger_gold)
-    joins = settings.join_parts and not run.recipe.tagger_gold
+    # A few gold documents correct a label-free tagger, but do not teach it all that its dictionary knows.
+    weak = not run.recipe.tagger_gold or bool(settings.start_from)
+    keeps, joins = not tagger or (weak and settings.keep_dictionary), weak and settings.join_parts
     if keeps:
         parts["matcher"] = matcher(run).folder
     if scorer and search:
