@@ -51,6 +51,8 @@ def _described(value: object) -> object:
         )
     if isinstance(value, BaseModel):
         return _described(dict(value))
+    if isinstance(value, float) and value.is_integer():
+        return int(value)  # a default of 1 is the same setting as epochs=1, which is read as 1.0
     if isinstance(value, Mapping):
         return {name: _described(item) for name, item in value.items()}
     return [_described(item) for item in value] if isinstance(value, list | tuple) else value

@@ -7,7 +7,8 @@ import pytest
 
 from ditrain import InputError
 from jobs.compare import variants
-from jobs.recipe import BUILT_IN, load_recipe
+from jobs.recipe import BUILT_IN, load_recipe, varied
+from jobs.runtime.stages import key_of
 from tests.support import ROOT
 
 
@@ -78,6 +79,11 @@ def test_each_built_in_recipe_and_each_of_its_rows_is_valid(name):
 def test_settings_that_do_not_fit_are_explained(name, overrides, message):
     with pytest.raises(InputError, match=message):
         load_recipe(name, ["corpus=a", "vocabulary=b", *overrides])
+
+
+def test_a_default_that_is_written_out_is_the_same_setting():
+    recipe = load_recipe("chemicals", ["corpus=a", "vocabulary=b"])
+    assert key_of(varied(recipe, "row").train) == key_of(recipe.train)
 
 
 def test_the_chemical_patterns():
