@@ -56,7 +56,7 @@ def pretrain(model, documents, work):
     from flair.trainers.language_model_trainer import LanguageModelTrainer, TextCorpus
 
     settings, held_out = PretrainSettings(), Sentences.split(documents[-50:]).texts()
-    documents, text = documents[:PRETRAIN_ABSTRACTS], new_folder(work, "text")
+    documents, text = documents[:-50][:PRETRAIN_ABSTRACTS], new_folder(work, "text")
     characters = write_text(documents, text)
 
     def ours(share):
