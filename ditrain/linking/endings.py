@@ -1,4 +1,4 @@
-"""Endings that synonyms swap, learnt from the vocabulary: a plural, `-ate` for `-ic acid`, `tumor` for `neoplasms`."""
+"""Endings that synonyms swap, learnt from the vocabulary: a plural, or `-ate` for `-ic acid`."""
 
 import math
 from collections import Counter
