@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ditrain import storage
 from ditrain.definitions.generator import Generator
 from ditrain.definitions.pairs import Request
-from ditrain.settings import DefineSettings
+from ditrain.settings.linking import DefineSettings
 
 
 class DefineActor:

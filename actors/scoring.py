@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 
 from ditrain import storage
+from ditrain.corpus.shards import Annotator
 from ditrain.documents import Document, batched
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import Counts, score
 from ditrain.evaluation.subsets import with_definitions, with_unseen_names
 from ditrain.linking.resolving import in_terms_of
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import PAPER_SOURCES, GoldSettings
+from ditrain.settings.inputs import GoldSettings
+from ditrain.settings.linking import PAPER_SOURCES
 
 GIVEN_MENTIONS = "linker on gold mentions"
 
@@ -35,7 +37,7 @@ class ScoreActor:
 
     def __call__(self, job: Scoring) -> None:
         gold = read_gold(job.split)
-        systems = {"dictionary": self._dictionary.__call__} if self._dictionary else {}
+        systems: dict[str, Annotator] = {"dictionary": self._dictionary} if self._dictionary else {}
         systems["model"] = self._model.annotate_batch
         if self._vocabulary and any(mention.concept_id for document in gold for mention in document.mentions):
             gold, systems[GIVEN_MENTIONS] = in_terms_of(self._vocabulary, gold), self._model.link_batch

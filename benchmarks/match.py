@@ -30,7 +30,8 @@ from lxml import etree
 from segtok.segmenter import split_single
 
 from ditrain.matching.matcher import compile_matcher
-from ditrain.settings import MatchSettings, Resources, VocabularySettings
+from ditrain.settings.inputs import MatchSettings, VocabularySettings
+from ditrain.settings.recipe import Resources
 from ditrain.vocabulary.reading import read_vocabulary
 from jobs.match import matching
 from jobs.runtime.datasets import build

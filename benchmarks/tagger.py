@@ -25,7 +25,7 @@ from ditrain.embeddings.stack import Stack
 from ditrain.embeddings.text import write_text
 from ditrain.formats.reading import read_files
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import PretrainSettings, TrainSettings
+from ditrain.settings.tagging import PretrainSettings, TrainSettings
 from ditrain.tagging.examples import Examples, TrainingSet, cache_file, write_examples
 from ditrain.tagging.features import write_features
 from ditrain.tagging.filtering import write_filtered

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ditrain.model import Model
 
 __all__ = ["Document", "InputError", "Mention", "load"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def load(folder: str | os.PathLike[str]) -> "Model":

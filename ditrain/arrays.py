@@ -38,6 +38,11 @@ def length_batches(lengths: Ints, budget: int, rows: Iterable[int] | None = None
         order = order[size:]
 
 
+def cuts_of(bounds: Ints, size: int) -> list[int]:
+    """The runs at which to cut flat data into parts of about this size, with the first and one past the last."""
+    return list(np.unique(np.searchsorted(bounds, [*range(0, bounds[-1], size), bounds[-1]])).tolist())
+
+
 def padded(starts: Ints, lengths: Ints) -> tuple[Ints, Mask]:
     """Indices of shape (longest, runs) into flat data, and which of them lie inside their run."""
     steps = np.arange(lengths.max(initial=0))[:, None]

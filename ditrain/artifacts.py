@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ditrain.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 
 
 def write_config(folder: Path, kind: str, **config: object) -> None:

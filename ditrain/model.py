@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from ditrain import storage
 from ditrain.artifacts import read_config
@@ -13,14 +13,20 @@ from ditrain.errors import InputError
 from ditrain.linking.candidates import Candidate
 from ditrain.linking.linker import Linker
 from ditrain.matching.matcher import Matcher
+from ditrain.tagging.student import Student
 from ditrain.tagging.tagger import Tagger
+from ditrain.text.sentences import with_sentences
+
+if TYPE_CHECKING:
+    from ditrain.tagging.teacher import Teacher
 
 
 class Model:
-    def __init__(self, folder: Path, device: str = "auto") -> None:
+    def __init__(self, folder: Path, device: str = "auto", teacher: bool = False) -> None:
         self.record = read_config(folder, "model")
         """How the model was made: its recipe, and each stage's time."""
         self._folder, self._device = folder, choose_device(device)
+        self.uses_student = (folder / "student").exists() and not teacher
         self._linker = Linker(folder / "linker", self._device) if self.record["links"] else None
 
     @cached_property
@@ -28,13 +34,21 @@ class Model:
         settings = self.record["recipe"]["train"]
         if settings.get("method") == "dictionary":
             return Matcher(self._folder / "matcher")
-        return Tagger.load(
-            self._folder, self._device, settings.get("whole_document", True), self.record.get("joins", False)
-        )
+        labeller = Student.load(self._folder / "student").to(self._device) if self.uses_student else self._teacher
+        dictionary = Matcher(self._folder / "matcher") if (self._folder / "matcher").exists() else None
+        return Tagger(labeller, dictionary, settings.get("whole_document", True), self.record.get("joins", False))
+
+    @cached_property
+    def _teacher(self) -> "Teacher":
+        from ditrain.tagging.teacher import Teacher
+
+        if not (self._folder / "tagger").exists():
+            raise InputError(f"{self._folder} has no BiLSTM tagger. Train a model with train.method=crf.")
+        return Teacher.load(self._folder, self._device)
 
     @classmethod
-    def load(cls, folder: str, device: str = "auto") -> "Model":
-        return cls(storage.local(storage.absolute(folder)), device)
+    def load(cls, folder: str, device: str = "auto", teacher: bool = False) -> "Model":
+        return cls(storage.local(storage.absolute(folder)), device, teacher)
 
     @overload
     def annotate(self, texts: str | Document) -> Document: ...  # type: ignore[overload-overlap]
@@ -54,22 +68,20 @@ class Model:
 
     def candidates(self, document: Document, count: int = 5) -> list[list[Candidate]]:
         """For each of the document's mentions, its likeliest concepts, each with its component scores."""
-        return self.linker.candidates(_document(0, document), count)
+        return self.linker.candidates(with_sentences([_document(0, document)]), count)
 
     def to_flair(self) -> Any:
         """The network alone, as a flair `SequenceTagger`."""
         from ditrain.tagging.flair_tagger import sequence_tagger
 
-        if not isinstance(self._tagger, Tagger):
-            raise InputError(f"{self._folder} has no network. Train it with train.method=crf.")
-        return sequence_tagger(self._tagger.embeddings, self._tagger.network)
+        return sequence_tagger(self._teacher.embeddings, self._teacher.network)
 
     def annotate_batch(self, documents: Sequence[Document]) -> list[Document]:
         tagged = self._tagger(documents)
         return self._linker(tagged, trust_given=True) if self._linker else tagged
 
     def link_batch(self, documents: Sequence[Document]) -> list[Document]:
-        return self.linker(documents)
+        return self.linker(with_sentences(documents))
 
     @property
     def linker(self) -> Linker:

@@ -6,7 +6,8 @@ from typing import get_origin
 
 from pydantic import BaseModel
 
-from ditrain.settings import Recipe, section_of
+from ditrain.settings.fields import section_of
+from ditrain.settings.recipe import Recipe
 
 
 def rows(section: type[BaseModel], prefix: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from ditrain.evaluation.gold import read_gold
 from ditrain.formats.reading import document_files, read_file, reader_for
 from ditrain.hub import model_folder
 from ditrain.linking.identifiers import split_ids
-from ditrain.settings import is_own_embedding, split_prefix
+from ditrain.settings.fields import is_own_embedding, split_prefix
 from ditrain.vocabulary.store import Vocabulary
 from jobs.match import vocabulary
 from jobs.runtime import hardware

@@ -74,7 +74,7 @@ def match(
     overwrite: Overwrite = False,
 ) -> None:
     """Find a vocabulary's names in documents."""
-    from ditrain.settings import MatchSettings, VocabularySettings
+    from ditrain.settings.inputs import MatchSettings, VocabularySettings
     from jobs.commands import Job, match_files
 
     vocabulary = VocabularySettings(files=dictionary, branches=branch or [], types=type or [])
@@ -92,6 +92,7 @@ def _add_stage(name: str, summary: str, example: str) -> None:
 _add_stage("pretrain", "Train the language models and GloVe.", "my.yaml pretrain.hidden=1024")
 _add_stage("denoise", "Correct the dictionary's labels with k fold taggers.", "my.yaml denoise.folds=8")
 _add_stage("train", "Train the tagger.", "my.yaml train.epochs=5")
+_add_stage("distill", "Train a fast student from the tagger.", "my.yaml distill.documents=200000")
 _add_stage("define", "Generate missing definitions with BART.", "my.yaml define.beams=4")
 _add_stage("train-linker", "Train the linker's scorers.", "my.yaml linker.candidates=64")
 _add_stage("tune", "Search for the best way to combine the linker's scores.", "my.yaml tune.trials=40")

@@ -13,10 +13,11 @@ from ditrain.errors import InputError
 from ditrain.formats.reading import document_files, reader_for
 from ditrain.formats.writing import format_for, is_dataset, write_file
 from ditrain.matching.matcher import compile_matcher
-from ditrain.settings import MatchSettings, Resources, VocabularySettings
+from ditrain.settings.inputs import MatchSettings, VocabularySettings
+from ditrain.settings.recipe import Resources
 from ditrain.vocabulary.reading import read_vocabulary
-from jobs.annotate import annotating
 from jobs.match import matching
+from jobs.model import annotating
 from jobs.runtime import session
 from jobs.runtime.datasets import Pass, build
 from jobs.runtime.outputs import check_shared, claimed, replacing
@@ -53,7 +54,7 @@ def match_files(job: Job, vocabulary: VocabularySettings, settings: MatchSetting
 def annotate_files(job: Job, model: str, link_only: bool) -> None:
     folder = storage.absolute(model)
     key = read_config(storage.local(folder), "model")["key"]
-    _process(job, lambda _: annotating(key, folder, link_only), _MODEL_ALONE, [])
+    _process(job, lambda _: annotating(key, folder, link_only=link_only), _MODEL_ALONE, [])
 
 
 def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSettings) -> Path:

@@ -12,7 +12,8 @@ from rich.text import Text
 from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.evaluation.significance import paired_p_value
-from ditrain.settings import Comparison, Recipe
+from ditrain.settings.experiments import Comparison
+from ditrain.settings.recipe import Recipe
 from jobs.check import check
 from jobs.evaluate import evaluate, scorings
 from jobs.examples import features

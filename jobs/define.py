@@ -29,20 +29,20 @@ def define(run: Run) -> Stage | None:
         results = zip(ways, fit_all("fine-tune", tasks, settings.workers, resources), strict=True)
         return {f"{way.name} {what}": figure for way, result in results for what, figure in result.items()}
 
-    training = settings.model_dump(exclude={"model", "beams", "limit"})
+    training = settings.model_dump(exclude={"model", "beams", "limit", "names_limit"})
     tuned = run.stage("fine-tune", [entities, models_key(settings.model), training], fine_tune)
 
     def generate(folder: str) -> dict[str, int]:
         from actors.defining import DefineActor
 
         table = Vocabulary.load(storage.local(entities.folder))
-        shards = [shard for way in ways for shard in requests(table, way, settings.limit, folder)]
+        shards = [shard for way in ways for shard in requests(table, way, settings, folder)]
         generators = {GENERATED + way.name: f"{tuned.folder}/{way.name}/generator" for way in ways}
         pending = [shard for shard in shards if not storage.exists(shard.path)]
         run_pool("define", partial(DefineActor, generators, settings), pending, resources, gpu=True)
         return {"generated": sum(len(shard.rows) for shard in shards)}
 
-    return run.stage("define", [tuned, settings.beams, settings.limit], generate)
+    return run.stage("define", [tuned, settings.beams, settings.limit, settings.names_limit], generate)
 
 
 def _report_coverage(run: Run, entities: Stage, sources: tuple[str, str]) -> None:

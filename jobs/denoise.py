@@ -4,7 +4,7 @@ from functools import partial
 
 from ditrain import storage
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import TrainSettings
+from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.doubting import WordFolds
 from ditrain.tagging.examples import Examples
 from ditrain.tagging.filtering import write_filtered

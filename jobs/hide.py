@@ -7,7 +7,8 @@ from ditrain.documents import Document, batched
 from ditrain.errors import InputError
 from ditrain.formats.writing import write_file
 from ditrain.matching.matcher import Matcher
-from ditrain.settings import HIDE_TESTS, GoldSettings, HideSettings
+from ditrain.settings.experiments import HIDE_TESTS, HideSettings
+from ditrain.settings.inputs import GoldSettings
 from ditrain.tagging.hiding import luck, matched_sentences, numbered
 from jobs.match import Names, matcher, training_text
 from jobs.runtime.stages import Run, step

@@ -10,7 +10,7 @@ from ditrain.errors import InputError
 from ditrain.evaluation.gold import read_gold
 from ditrain.formats import parquet
 from ditrain.matching.matcher import compile_matcher
-from ditrain.settings import MatchSettings, VocabularySettings
+from ditrain.settings.inputs import MatchSettings, VocabularySettings
 from ditrain.tagging.hiding import hidden_names
 from ditrain.tagging.labels import UNSURE
 from ditrain.vocabulary.reading import read_vocabulary

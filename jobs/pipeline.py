@@ -5,12 +5,14 @@ from pathlib import Path
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.settings import CHARACTERS, Recipe, split_prefix
+from ditrain.settings.fields import CHARACTERS, split_prefix
+from ditrain.settings.recipe import Recipe
 from jobs.annotate import annotate
 from jobs.check import check
 from jobs.compare import compare, variants
 from jobs.define import define
 from jobs.denoise import denoise
+from jobs.distill import distill
 from jobs.evaluate import evaluate
 from jobs.pretrain import language_models, pretrain
 from jobs.recipe import load_recipe
@@ -25,6 +27,7 @@ from jobs.tune import tune
 STAGES: dict[str, Callable[[Run], Stage | None]] = {
     "denoise": denoise,
     "train": train,
+    "distill": distill,
     "define": define,
     "train-linker": train_linker,
     "tune": tune,
@@ -33,6 +36,7 @@ _NO_LINKER = "its linker is null, or its vocabulary has no ids"
 _IDLE = {
     "denoise": "train.method is dictionary",
     "train": "train.method is dictionary",
+    "distill": "distill is null, there is no network, or the corpus has fewer than distill.min_documents",
     "define": "it has no define section. Add define={}",
 }
 
@@ -75,7 +79,7 @@ def _run_one(run: Run, name: str) -> None:
 
 
 def _run_all(run: Run) -> None:
-    train(run)
+    distill(run)
     definitions, annotations, scores = define(run), annotate(run), evaluate(run)
     if scores:
         reports = [((name, system), report) for name, by in scores.items() for system, report in by.items()]

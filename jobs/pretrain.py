@@ -3,7 +3,7 @@
 from functools import partial
 
 from ditrain import storage
-from ditrain.settings import CHARACTERS, GLOVE, SUBWORDS, is_own_embedding
+from ditrain.settings.fields import CHARACTERS, GLOVE, SUBWORDS, is_own_embedding
 from jobs.match import training_text
 from jobs.runtime.fitting import fit_all
 from jobs.runtime.progress import bar

@@ -13,7 +13,8 @@ from pydantic_core import ErrorDetails
 from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.formats.streams import open_text
-from ditrain.settings import Anchored, Recipe, section_of
+from ditrain.settings.fields import Anchored, section_of
+from ditrain.settings.recipe import Recipe
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -37,7 +38,7 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
 
 def varied(recipe: Recipe, row: str, *changes: dict[str, Any]) -> Recipe:
     """The recipe as one row of its comparison has it."""
-    settings: dict[str, Any] = recipe.model_dump(exclude={"compare"}) | {"annotate": []}
+    settings: dict[str, Any] = recipe.model_dump(exclude={"compare"}) | {"annotate": [], "distill": None}
     return _validated(reduce(_merged, changes, settings), f"compare.rows.{row}.set")
 
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import score
 from ditrain.formats.reading import read_files
-from ditrain.settings import GoldSettings
+from ditrain.settings.inputs import GoldSettings
 
 Report = Mapping[str, Mapping[str, float]]
 """Precision, recall, F1 and their counts, for each measure."""

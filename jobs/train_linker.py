@@ -8,7 +8,7 @@ from jobs.check import check
 from jobs.define import define
 from jobs.match import vocabulary
 from jobs.runtime.fitting import fit_all
-from jobs.runtime.stages import Run, Stage, models_key, step
+from jobs.runtime.stages import Run, Stage, key_of, models_key, step
 
 
 @step
@@ -20,14 +20,17 @@ def train_linker(run: Run) -> Stage | None:
     if not Vocabulary.load(storage.local(entities.folder)).identified.any():
         return None
     gold = run.recipe.gold if check(run).summary["gold links"] else None
+    practise = not gold or run.recipe.tune.combiner == "learned"
     generated = (
         define(run) if gold and settings.encoder and settings.score_def in ("bilinear", "filled", "separate") else None
     )
 
     def work(folder: str) -> dict[str, float]:
-        from ditrain.linking.fitting import train_scorer
+        from ditrain.linking.fitting import Sources, train_scorer
 
-        task = partial(train_scorer, entities.folder, generated.folder if generated else None, gold, settings)
+        cache = run.folder_for("cache", key_of("definitions", models_key(settings.encoder)))
+        sources = Sources(entities.folder, generated.folder if generated else None, cache, gold)
+        task = partial(train_scorer, sources, settings, practise)
         return fit_all("train-linker", {folder: task}, 1, run.recipe.resources)[0]
 
     inputs = [
@@ -36,5 +39,6 @@ def train_linker(run: Run) -> Stage | None:
         gold,
         models_key(settings.encoder),
         settings.model_dump(exclude={"encoder"}),
+        practise,
     ]
     return run.stage("train-linker", inputs, work)

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from ditrain.matching.matcher import Matcher, compile_matcher
-from ditrain.settings import MatchSettings
+from ditrain.settings.inputs import MatchSettings
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
 from tests.support import ROOT, SAMPLE

@@ -6,7 +6,7 @@ from pathlib import Path
 import ctranslate2
 from tokenizers import Tokenizer
 
-from ditrain.settings import DefineSettings
+from ditrain.settings.linking import DefineSettings
 
 _BATCH = 64
 
@@ -29,6 +29,7 @@ class Generator:
             beam_size=self._settings.beams,
             max_decoding_length=self._settings.max_tokens,
             no_repeat_ngram_size=3,
+            use_vmap=True,
         )
         answers = [[self._tokenizer.token_to_id(token) for token in result.hypotheses[0]] for result in results]
         return [text.strip() for text in self._tokenizer.decode_batch(answers)]

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.settings import DefineSettings
+from ditrain.settings.linking import DefineSettings
 from ditrain.vocabulary.store import Vocabulary
 
 GENERATED = "generated:"
@@ -81,12 +81,13 @@ def split_pairs(vocabulary: Vocabulary, way: Direction, held_out: int) -> tuple[
     return pairs[tested:], pairs[:tested]
 
 
-def requests(vocabulary: Vocabulary, way: Direction, limit: int | None, folder: str) -> list[Request]:
+def requests(vocabulary: Vocabulary, way: Direction, settings: DefineSettings, folder: str) -> list[Request]:
     """Shards of prompts of similar length, which waste little on padding."""
     if way.given:
         lacking = np.array(sorted(vocabulary.definitions(way.given).keys() - vocabulary.definitions(way.wanted)), int)
     else:
         lacking = np.flatnonzero(np.diff(vocabulary.table["definitions"].chunk(0).offsets) == 0)
+    limit = settings.limit if way.given else settings.names_limit or settings.limit
     rows = lacking[np.argsort(-np.diff(vocabulary.name_bounds)[lacking], kind="stable")[:limit]].tolist()
     asked = sorted(zip(rows, _prompts(vocabulary, way.given, rows), strict=True), key=lambda pair: -len(pair[1]))
     return [

@@ -18,7 +18,7 @@ from ditrain.arrays import length_batches, owners, padded
 from ditrain.embeddings.text import RawText
 from ditrain.embeddings.words import WordVectors
 from ditrain.errors import InputError
-from ditrain.settings import GloveSettings
+from ditrain.settings.tagging import GloveSettings
 from ditrain.text.sentences import Sentences
 from ditrain.training import Trainer
 

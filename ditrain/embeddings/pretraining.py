@@ -15,7 +15,7 @@ from ditrain.embeddings.subwords import PIECES
 from ditrain.embeddings.text import CODES, SYMBOLS
 from ditrain.errors import InputError
 from ditrain.optimising import matrices_of
-from ditrain.settings import PretrainSettings
+from ditrain.settings.tagging import PretrainSettings
 from ditrain.training import Trainer, batch_rows, shuffled
 
 _HELD_OUT_WINDOWS = 512

@@ -13,7 +13,7 @@ from ditrain.embeddings.characters import CharacterEmbedding
 from ditrain.embeddings.subwords import PIECES, SubwordEmbedding
 from ditrain.embeddings.words import WordVectors, read_vectors
 from ditrain.hub import model_folder
-from ditrain.settings import FLAIR, VECTORS, split_prefix
+from ditrain.settings.fields import FLAIR, VECTORS, split_prefix
 from ditrain.text.sentences import Sentences
 
 

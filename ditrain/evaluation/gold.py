@@ -6,7 +6,7 @@ from ditrain.documents import Document
 from ditrain.errors import InputError
 from ditrain.formats.reading import read_files
 from ditrain.formats.streams import numbered_lines
-from ditrain.settings import GoldSettings
+from ditrain.settings.inputs import GoldSettings
 
 
 def read_gold(split: GoldSettings) -> list[Document]:

@@ -1,11 +1,14 @@
 """Turns a mention's columns of scores into one concept, or NIL."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ditrain.arrays import Floats, Ints
-from ditrain.linking.scoring import NIL, Scores
+from ditrain.linking.hits import NIL
+from ditrain.linking.scores import Scores
 from ditrain.stored import StoredModule
 
 _PAPER_COLUMNS = ("string", "classifier", "definition")
@@ -16,16 +19,16 @@ class Combiner(StoredModule):
 
     kind = "combiner"
 
-    def __init__(self, columns: list[str], hidden: int, threshold: float) -> None:
-        super().__init__(columns=columns, hidden=hidden, threshold=threshold)
+    def __init__(self, columns: list[str], hidden: int, threshold: float, depth: int = 1) -> None:
+        super().__init__(columns=columns, hidden=hidden, threshold=threshold, depth=depth)
         self.columns, self.hidden, self.threshold = columns, hidden, threshold
         # Each candidate is seen beside the best value that any of its rivals has in each column.
-        layers = [nn.Linear(2 * len(columns), hidden), nn.GELU(), nn.Linear(hidden, 1)] if hidden else []
-        self.layers = nn.Sequential(*layers)
+        widths = [2 * len(columns), *[hidden] * depth, 1] if hidden else []
+        self.layers = nn.Sequential(*[part for pair in pairwise(widths) for part in (nn.Linear(*pair), nn.GELU())][:-1])
 
     def forward(self, scores: Scores) -> Tensor:
         """Logits for each candidate, and in the last place for none of them."""
-        values = torch.from_numpy(np.array(scores.values))
+        values = torch.from_numpy(scores.of_columns(self.columns))
         logits = self.layers(torch.cat([values, values.amax(1, keepdim=True).expand_as(values)], 2))[..., 0]
         return nn.functional.pad(logits.float().masked_fill(torch.from_numpy(scores.candidates == NIL), -1e4), (0, 1))
 
@@ -33,7 +36,7 @@ class Combiner(StoredModule):
     def chances(self, scores: Scores) -> Floats:
         if self.hidden:
             return self(scores).softmax(1)[:, :-1].numpy()  # type: ignore[no-any-return]
-        return np.max([scores.values[..., n] for n, name in enumerate(self.columns) if name in _PAPER_COLUMNS], 0)  # type: ignore[no-any-return]
+        return scores.of_columns([name for name in _PAPER_COLUMNS if name in self.columns]).max(2)  # type: ignore[no-any-return]
 
     def choose(self, scores: Scores) -> tuple[Ints, Floats]:
         """Each mention's concept and its score. For NIL, the score is one less that of the best candidate."""

@@ -8,6 +8,9 @@ from itertools import groupby, islice, permutations, takewhile
 from operator import eq
 from pathlib import Path
 
+import numpy as np
+
+from ditrain.arrays import Floats, Ints, owners
 from ditrain.artifacts import read_config, write_config
 
 _STEM, _ENDING = 4, 10  # the least and the most characters
@@ -33,10 +36,18 @@ class Endings:
                 swaps.setdefault(old, {})[new] = round(math.log(count) / math.log(common[0][1]), 3)
         return cls(swaps)
 
-    def variants(self, key: str) -> Iterator[tuple[str, float]]:
-        for cut in range(max(_STEM, len(key) - _ENDING), len(key) + 1):
-            for new, weight in self.swaps.get(key[cut:], {}).items():
-                yield key[:cut] + new, weight
+    def forms(self, keys: Sequence[str]) -> tuple[Ints, list[str], Floats]:
+        """Each key and its variants: the number of the key, the text, and the swap's weight, or 0 for none."""
+        counts, texts, weights = [], list[str](), list[float]()
+        for key in keys:
+            texts.append(key)
+            weights.append(0)
+            for cut in range(max(_STEM, len(key) - _ENDING), len(key) + 1):
+                if swaps := self.swaps.get(key[cut:]):
+                    texts += map(key[:cut].__add__, swaps)
+                    weights += swaps.values()
+            counts.append(len(texts))
+        return owners(np.diff(counts, prepend=0)), texts, np.array(weights, np.float32)
 
     def save(self, folder: Path) -> None:
         write_config(folder, "endings", swaps=self.swaps)

@@ -11,15 +11,18 @@ from ditrain.arrays import Ints, Mask, owners
 from ditrain.documents import UNTYPED, Document, batched
 from ditrain.errors import InputError
 from ditrain.linking.context import fit_context
-from ditrain.linking.definitions import DefinitionVectors
+from ditrain.linking.definitions import Definitions, DefinitionVectors
+from ditrain.linking.hits import NIL
 from ditrain.linking.identifiers import bare, split_ids
 from ditrain.linking.memory import Memory
 from ditrain.linking.practice import UNLISTED, Practice
-from ditrain.linking.prior import Definitions, fit_prior, readers_of
+from ditrain.linking.prior import fit_prior, readers_of
 from ditrain.linking.queries import Queries
 from ditrain.linking.resolving import rows_in
-from ditrain.linking.scoring import NIL, Scorer, Scores
-from ditrain.settings import LinkerSettings
+from ditrain.linking.scores import Scores
+from ditrain.linking.scoring import Scorer
+from ditrain.settings.linking import LinkerSettings
+from ditrain.text.sentences import with_sentences
 from ditrain.training import Trainer
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
@@ -36,39 +39,47 @@ def learn_from_gold(
     definitions: Definitions,
     settings: LinkerSettings,
     trainer: Trainer,
+    practise: bool,
 ) -> tuple[Scorer, Practice, Practice]:
     """The scorer, and what the combiner trains and is tuned on.
 
     A scorer is too sure of its own training mentions, so each of those is scored by one that did not see it.
+    The paper's maximum learns nothing, and so need not `practise`.
     """
     vocabulary = _extended(plain.vocabulary, train)
     vectors = DefinitionVectors.encode(definitions, len(vocabulary), encoder) if encoder else None
     plain = replace(plain, vocabulary=vocabulary)
     (queries, answers), (dev_queries, dev_answers) = (_examples(part, plain, encoder) for part in (train, dev))
-    folds = owners([len(document.mentions) for document in train]) % settings.folds
+    folds = queries.documents % settings.folds
     if len(np.unique(folds[answers >= 0])) < 2:
         raise InputError("Too few of the gold.train documents have concept ids. The linker needs several that do.")
-    candidates = plain(queries).candidates if vectors else None
+    candidates = _scored(plain, queries).candidates if vectors and vectors.sources else np.zeros((len(queries), 0), int)
 
     def fitted(chosen: Mask, part: str) -> Scorer:
         chosen = chosen & (answers >= 0)
-        scorer = replace(plain, memory=Memory.of(queries[chosen], answers[chosen]))
-        if encoder is None or vectors is None or candidates is None:
+        scorer = replace(plain, memory=Memory.of(queries[chosen], answers[chosen], plain.names.encoder))
+        if encoder is None or vectors is None:
             return scorer
         examples = queries.vectors[chosen], answers[chosen], candidates[chosen]
         context = fit_context(*examples, vectors, settings, replace(trainer, part=part))
         scorer = replace(scorer, context=context, definitions=vectors)
-        if settings.score_def in ("bilinear", "none"):
+        if not settings.as_published:
             return scorer
         readers, defined = readers_of(definitions, vectors, encoder, settings), (vectors.slots > 0).sum(1)
         prior = fit_prior(*examples, defined, readers, settings, replace(trainer, part=f"prior-{part}"))
         return replace(scorer, prior=prior)
 
-    doubted = _with_doubtful_types(queries, settings.seed)
-    parts = [fitted(folds != fold, f"fold-{fold}")(doubted[folds == fold]) for fold in np.unique(folds)]
-    practice = Practice(Scores.joined(parts), answers[np.argsort(folds, kind="stable")])
-    scorer = fitted(np.ones(len(answers), bool), "all")
-    return scorer, practice, Practice(scorer(dev_queries), dev_answers)
+    scorer, doubted = fitted(np.ones(len(answers), bool), "all"), _with_doubtful_types(queries, settings.seed)
+    tested = Practice(_scored(scorer, dev_queries), dev_answers)
+    if not practise:
+        return scorer, tested, tested
+    parts = [_scored(fitted(folds != fold, f"fold-{fold}"), doubted[folds == fold]) for fold in np.unique(folds)]
+    return scorer, Practice(Scores.joined(parts), answers[np.argsort(folds, kind="stable")]), tested
+
+
+def _scored(scorer: Scorer, queries: Queries) -> Scores:
+    distinct, repeats = queries.distinct(scorer)
+    return scorer(distinct)[repeats]
 
 
 def _extended(vocabulary: Vocabulary, documents: Sequence[Document]) -> Vocabulary:
@@ -89,13 +100,14 @@ def _examples(documents: Sequence[Document], scorer: Scorer, encoder: "Encoder |
         ids = split_ids(concept_id)
         return next((rows[one] for one in ids if one in rows), UNLISTED) if ids else NIL
 
-    queries = Queries.joined([Queries.of_documents(batch, encoder, scorer) for batch in batched(documents)])
+    queries = Queries.joined([Queries.of_documents(with_sentences(b), encoder, scorer) for b in batched(documents)])
+    queries = replace(queries, documents=owners([len(document.mentions) for document in documents]))
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])
 
 
 def _with_doubtful_types(queries: Queries, seed: int) -> Queries:
     """In use, a mention's type is a tagger's guess, or is missing."""
     random = np.random.default_rng(seed)
-    luck = random.random(len(queries))
-    types = np.where(luck < 0.1, random.permutation(queries.types), queries.types)
-    return replace(queries, types=np.where(luck > 0.8, UNTYPED, types))
+    types = np.where(random.random(len(queries)) < 0.1, random.permutation(queries.types), queries.types)
+    untyped = random.random(queries.documents.max() + 1) < 0.25
+    return replace(queries, types=np.where(untyped[queries.documents], UNTYPED, types))

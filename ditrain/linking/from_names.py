@@ -1,18 +1,26 @@
 """A linker that needs no labels: it practises on the vocabulary's own names."""
 
-import numpy as np
+from dataclasses import replace
 
-from ditrain.arrays import Ints, owners
+import numpy as np
+import pyarrow as pa
+
+from ditrain.arrays import Ints, Mask, owners
 from ditrain.linking.endings import Endings
-from ditrain.linking.index import Hits, NameIndex
+from ditrain.linking.hits import NIL, Hits
+from ditrain.linking.index import NameIndex
+from ditrain.linking.name_encoder import fit_name_encoder
+from ditrain.linking.names import Names
 from ditrain.linking.practice import Practice
 from ditrain.linking.queries import Queries
-from ditrain.linking.scoring import NIL, Scorer
-from ditrain.settings import LinkerSettings
+from ditrain.linking.scoring import Reading, Scorer
+from ditrain.settings.linking import LinkerSettings
 from ditrain.text.keys import keys_of
+from ditrain.training import Trainer
 from ditrain.vocabulary.store import Vocabulary
 
 _LISTED, _NEW_CONCEPT = 0, 2  # between them: a new name of a listed concept
+_LEAST_NAMES = 1000  # to learn a name encoder from
 
 
 def _linkable_names(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
@@ -22,14 +30,23 @@ def _linkable_names(vocabulary: Vocabulary) -> tuple[Ints, Ints]:
     return numbers, concepts[numbers]
 
 
-def name_scorer(vocabulary: Vocabulary, settings: LinkerSettings) -> Scorer:
+def name_scorer(vocabulary: Vocabulary, settings: LinkerSettings, trainer: Trainer) -> Scorer:
     """In its index, a preferred name weighs 1 and a synonym 0."""
     numbers, concepts = _linkable_names(vocabulary)
     preferred = (numbers == vocabulary.name_bounds[concepts]).astype(np.float32)
     keys = keys_of(vocabulary.names.take(numbers).to_pylist())
     index, others = NameIndex.build(keys, concepts, preferred), settings.other_names
     endings = Endings.learn(keys, concepts.tolist()) if others else None
-    return Scorer(vocabulary, index, settings.candidates, abbreviations=others, endings=endings, aliases=others)
+    encoder, taught = None, ~_is_for_practice(concepts)
+    if settings.name_encoder and len(keys) >= _LEAST_NAMES:
+        synonyms = pa.array(keys).filter(taught), concepts[taught]
+        encoder = fit_name_encoder(*synonyms, settings.seed, replace(trainer, part="names")).cpu()
+    return Scorer(vocabulary, Names.of(index, endings, encoder), settings.candidates, Reading(others, others, others))
+
+
+def _is_for_practice(concepts: Ints) -> Mask:
+    """The name encoder never sees these, or practice would teach the combiner to trust it too much."""
+    return np.equal(concepts % 10, 0)
 
 
 def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:
@@ -39,14 +56,15 @@ def practise_names(scorer: Scorer, count: int, seed: int) -> Practice:
     """
     vocabulary, random = scorer.vocabulary, np.random.default_rng(seed)
     numbers, concepts = _linkable_names(vocabulary)
-    chosen, cases = random.integers(len(numbers), size=count), random.integers(3, size=count)
+    unseen = np.flatnonzero(_is_for_practice(concepts)) if scorer.names.encoder else len(numbers)
+    chosen, cases = random.choice(unseen, count), random.integers(3, size=count)
     concepts = concepts[chosen]
     queries = Queries.of_names(vocabulary.names.take(numbers[chosen]).to_pylist(), vocabulary.types(concepts))
     # Few preferred names are another concept's synonym too, and a fair draw would teach nothing about them.
-    bounds = scorer.names.sense_bounds
-    contested = (np.diff(bounds) > 1) & (np.add.reduceat(scorer.names.weights, bounds[:-1]) == 1)
+    bounds = scorer.names.index.sense_bounds
+    contested = (np.diff(bounds) > 1) & (np.add.reduceat(scorer.names.index.weights, bounds[:-1]) == 1)
     shared = random.permutation(np.flatnonzero(contested))[: count // 10]
-    queries.keys[: len(shared)], cases[: len(shared)] = scorer.names.keys.take(shared).to_pylist(), _LISTED
+    queries.keys[: len(shared)], cases[: len(shared)] = scorer.names.index.keys.take(shared).to_pylist(), _LISTED
 
     def hide(hits: Hits, first: int) -> Hits:
         case, own = cases[first + hits.queries], hits.concepts == concepts[first + hits.queries]

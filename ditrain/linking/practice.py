@@ -7,7 +7,8 @@ import numpy as np
 
 from ditrain.arrays import Ints
 from ditrain.artifacts import read_config, write_config
-from ditrain.linking.scoring import NIL, Scores
+from ditrain.linking.hits import NIL
+from ditrain.linking.scores import Scores
 
 UNLISTED = -2
 """The answer where the gold concept is one that the linker has never heard of."""

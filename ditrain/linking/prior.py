@@ -11,36 +11,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, layer_norm
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ditrain.arrays import Floats, Ints
-from ditrain.definitions.pairs import GENERATED
 from ditrain.devices import device_of, mixed_precision
-from ditrain.errors import InputError
-from ditrain.linking.definitions import DefinitionVectors
-from ditrain.settings import PAPER_SOURCES, LinkerSettings
+from ditrain.linking.context import standard
+from ditrain.linking.definitions import Definitions, DefinitionVectors
+from ditrain.settings.linking import LinkerSettings
 from ditrain.stored import StoredModule
 from ditrain.training import Trainer, batch_rows
 
 if TYPE_CHECKING:
     from ditrain.embeddings.encoder import Encoder
 
-Definitions = Mapping[str, Mapping[int, str]]
-"""By source, then by the entity's row."""
 _PAIRS, _LEAST_BATCHES, _MAX_SUBWORDS = 128, 100, 64
-
-
-def as_read_by(form: str, definitions: Definitions) -> Definitions:
-    """The definitions that each encoder of this form reads."""
-    if form in ("bilinear", "none"):
-        return definitions if form == "bilinear" else {}
-    real = PAPER_SOURCES[:1] if form == "mesh" else PAPER_SOURCES
-    generated = [GENERATED + source for source in real] if form in ("filled", "separate") else []
-    if lacking := [source for source in real if source not in definitions]:
-        raise InputError(f"linker.score_def={form} needs {lacking[0]!r} definitions. Add them to the vocabulary.")
-    if form == "filled":
-        return {source: {**definitions.get(GENERATED + source, {}), **definitions[source]} for source in real}
-    return {source: definitions.get(source, {}) for source in (*real, *generated)}
 
 
 class DefinitionPrior(StoredModule):
@@ -56,7 +40,7 @@ class DefinitionPrior(StoredModule):
         return self.of_mentions(vectors) + self.logits[candidates]
 
     def of_mentions(self, vectors: Floats) -> Tensor:
-        logits: Tensor = self.mention(layer_norm(torch.from_numpy(vectors).to(device_of(self)), vectors.shape[1:]))
+        logits: Tensor = self.mention(standard(vectors, self))
         return logits.float()
 
 
@@ -98,8 +82,8 @@ def readers_of(
 ) -> list[nn.Module]:
     torch.manual_seed(settings.seed)
     if settings.whole_encoders:
-        return [_WholeEncoder(encoder, texts) for texts in definitions.values()]
-    return [_TopLayer(vectors, column) for column in range(len(definitions))]
+        return [_WholeEncoder(encoder, definitions.of_slot(slot)) for slot in definitions.slots]
+    return [_TopLayer(vectors, column) for column in range(len(definitions.slots))]
 
 
 def fit_prior(

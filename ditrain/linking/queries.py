@@ -1,13 +1,13 @@
 """Mentions as the linker sees them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ditrain.arrays import Floats, Ints, Mask
+from ditrain.arrays import Floats, Ints, Mask, owners
 from ditrain.documents import Document
 from ditrain.linking.aliases import aliases
 from ditrain.text.abbreviations import expansions
@@ -26,46 +26,52 @@ class Queries:
     types: NDArray[np.object_]
     vectors: Floats
     """The mention in its sentence. No columns without an encoder."""
+    documents: Ints
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Queries":
-        return Queries(self.keys[rows], self.types[rows], self.vectors[rows])
+        return Queries(self.keys[rows], self.types[rows], self.vectors[rows], self.documents[rows])
 
-    def distinct(self) -> tuple["Queries", Ints]:
-        """The queries that differ, and which of them each query is. In context, all differ."""
-        if self.vectors.size:
+    def distinct(self, scorer: "Scorer") -> tuple["Queries", Ints]:
+        """The queries that this scorer can tell apart, and which of them each query is."""
+        if self.vectors.size and not scorer.reading.whole_document:
             return self, np.arange(len(self))
-        labels = [f"{key}\t{kind}" for key, kind in zip(self.keys, self.types, strict=True)]
-        _, firsts, repeats = np.unique(np.array(labels, object), return_index=True, return_inverse=True)
-        return self[firsts], repeats
+        numbers: dict[object, int] = {}
+        identities = zip(self.keys, self.types, (self.documents * bool(scorer.memory)).tolist(), strict=True)
+        repeats = np.array([numbers.setdefault(identity, len(numbers)) for identity in identities], np.int64)
+        sums = np.zeros((len(numbers), self.vectors.shape[1]), np.float32)
+        np.add.at(sums, repeats, self.vectors)
+        sums /= np.bincount(repeats)[:, None]
+        return replace(self[np.unique(repeats, return_index=True)[1]], vectors=sums), repeats
 
     @classmethod
     def of_names(cls, names: Sequence[str], types: Sequence[str]) -> "Queries":
-        return cls(np.array(keys_of(names), object), np.array(types, object), np.zeros((len(names), 0), np.float32))
+        """Each as if in a document of its own."""
+        keys, vectors = np.array(keys_of(names), object), np.zeros((len(names), 0), np.float32)
+        return cls(keys, np.array(types, object), vectors, np.arange(len(names)))
 
     @classmethod
     def of_documents(cls, documents: Sequence[Document], encoder: "Encoder | None", scorer: "Scorer") -> "Queries":
-        """One query for each mention, in order."""
-        sentences = Sentences.split(documents)
-        names, others = [], []
-        for document, spans in zip(documents, sentences.spans(), strict=True):
-            long_forms = (
-                expansions(replace(document, sentences=spans)) if document.mentions and scorer.abbreviations else {}
-            )
+        """One query for each mention, in order. The documents have their `sentences`."""
+        names, others, reading = [], [], scorer.reading
+        for document in (document for document in documents if document.mentions):
+            long_forms = expansions(document) if reading.abbreviations else {}
             names += [long_forms.get(mention.text, mention.text) for mention in document.mentions]
-            alias = aliases(document) if scorer.aliases else {}
+            alias = aliases(document) if reading.aliases else {}
             others += ["" if m.text in long_forms else alias.get(m.text, "") for m in document.mentions]
         queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
+        queries = replace(queries, documents=owners([len(document.mentions) for document in documents]))
         if rows := [row for row, other in enumerate(others) if other]:
             keys = np.array(keys_of([others[row] for row in rows]), object)
             better = scorer.lists(keys.tolist()) & ~scorer.lists(queries.keys[rows].tolist())
             queries.keys[np.array(rows)[better]] = keys[better]
         if encoder is None:
             return queries
+        sentences = Sentences.split(documents)
         return replace(queries, vectors=encoder.spans(sentences, *sentences.tokens.positions(documents)).cpu().numpy())
 
     @classmethod
     def joined(cls, parts: Sequence["Queries"]) -> "Queries":
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in ("keys", "types", "vectors")))
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))

@@ -17,7 +17,7 @@ from ditrain.documents import Document, Mention, batched
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.forms import NOBODY, cased, forms_of, inflected_keys
 from ditrain.memory import collector_paused
-from ditrain.settings import MatchSettings
+from ditrain.settings.inputs import MatchSettings
 from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
 from ditrain.text.characters import BRACKET
 from ditrain.text.english import EVERYDAY_WORDS, is_everyday_use
@@ -57,9 +57,9 @@ class Matcher:
         self._excluded = inflected_keys(self.settings.exclude)
         self._patterns = {kind: re.compile(pattern) for kind, pattern in self.settings.patterns.items()}
 
-    def __call__(self, documents: Sequence[Document]) -> list[Document]:
+    def __call__(self, documents: Sequence[Document], tokens: Tokens | None = None) -> list[Document]:
         """Copies of the documents with their sentences, and with matches in place of any mentions."""
-        tokens = Tokens([document.text for document in documents])
+        tokens = tokens or Tokens([document.text for document in documents])
         starts, ends, entities = self._longest(tokens, *self._candidates(documents, tokens))
         sentences = Sentences(tokens, sentence_bounds(documents, tokens, tokens.covering(starts, ends)))
         labels = self.vocabulary.types(entities), self.vocabulary.ids(entities)

@@ -7,6 +7,7 @@ from ditrain.documents import Document, Mention
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
 from ditrain.text.abbreviations import find_abbreviations, occurrences, without_overlaps
+from ditrain.text.tokens import Tokens
 
 _SURE = 0.8
 _MOST_REPEATED = 1000  # each name is one more scan of the text
@@ -22,10 +23,10 @@ def with_whole_names(document: Document) -> list[Mention]:
     return without_overlaps([mention.moved(span, text) for span, mention in spans if span])
 
 
-def add_matches(documents: list[Document], dictionary: Matcher) -> None:
+def add_matches(documents: list[Document], dictionary: Matcher, tokens: Tokens | None = None) -> None:
     """Drops the mentions that the dictionary rules out, and adds its matches. The longer span wins."""
     ruled_out = iter(dictionary.rules_out([mention.text for document in documents for mention in document.mentions]))
-    for document, matched in zip(documents, dictionary(documents), strict=True):
+    for document, matched in zip(documents, dictionary(documents, tokens), strict=True):
         document.mentions = without_overlaps(matched.mentions + [m for m in document.mentions if not next(ruled_out)])
 
 

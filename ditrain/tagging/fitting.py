@@ -11,7 +11,7 @@ from ditrain import storage
 from ditrain.arrays import Mask, length_batches
 from ditrain.errors import InputError
 from ditrain.optimising import matrices_of
-from ditrain.settings import TrainSettings
+from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.examples import TrainingSet
 from ditrain.tagging.features import FeaturedExamples
 from ditrain.tagging.network import Network

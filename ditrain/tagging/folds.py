@@ -4,7 +4,7 @@ import numpy as np
 
 from ditrain import storage
 from ditrain.arrays import Mask
-from ditrain.settings import TrainSettings
+from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.examples import TrainingSet
 from ditrain.tagging.features import FeaturedExamples
 from ditrain.tagging.fitting import fit_network

@@ -4,47 +4,43 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, repeat
-from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-import torch
 
-from ditrain.arrays import Floats, Ints, bounds_of, ranges
+from ditrain.arrays import Floats, Ints, bounds_of, cuts_of, ranges
 from ditrain.documents import Document, Mention
-from ditrain.embeddings.stack import Stack
 from ditrain.matching.matcher import Matcher
 from ditrain.tagging.finishing import add_matches, with_codes, with_repeats, with_whole_names
 from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import decode
-from ditrain.tagging.network import Network
 from ditrain.text.abbreviations import carry_abbreviations
 from ditrain.text.sentences import Sentences
 
-_TOKENS_AT_ONCE = 50_000
+_TOKENS_AT_ONCE = 150_000
+
+
+class Labeller(Protocol):
+    @property
+    def types(self) -> list[str]: ...
+    def predict(self, sentences: Sentences) -> tuple[Ints, Floats]: ...
 
 
 @dataclass(frozen=True)
 class Tagger:
-    embeddings: Stack
-    network: Network
+    labeller: Labeller
     dictionary: Matcher | None
     """What the network learnt from. It is surer of the names that it lists; the network finds the rest."""
     whole_document: bool = True
     joins: bool = False
 
-    @classmethod
-    def load(cls, folder: Path, device: torch.device, whole_document: bool, joins: bool) -> "Tagger":
-        dictionary = Matcher(folder / "matcher") if (folder / "matcher").exists() else None
-        network = Network.load(folder / "tagger").to(device)
-        return cls(Stack.load(folder / "embeddings", device), network, dictionary, whole_document, joins)
-
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
         """Copies of the documents with their sentences, and with the tagger's mentions in place of any."""
         sentences = Sentences.split(documents)
-        tagged = _with_mentions(documents, sentences, self.network.types, *self._predict(sentences))
+        tagged = _with_mentions(documents, sentences, self.labeller.types, *self._predict(sentences))
         _revise(tagged, with_whole_names)
         if self.dictionary:
-            add_matches(tagged, self.dictionary)
+            add_matches(tagged, self.dictionary, sentences.tokens)
         if self.joins:
             _revise(tagged, with_neighbours_joined)
         if self.joins and self.dictionary:
@@ -57,12 +53,13 @@ class Tagger:
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
         """A part at a time, so that a very long document's features need not fit in memory."""
+        if 0 < len(sentences.tokens) <= _TOKENS_AT_ONCE:
+            return self.labeller.predict(sentences)
         texts, bounds = sentences.texts(), sentences.bounds
         labels, certainty = np.zeros(bounds[-1], np.int64), np.zeros(bounds[-1], np.float32)
-        cuts = np.unique(np.searchsorted(bounds, [*range(0, bounds[-1], _TOKENS_AT_ONCE), bounds[-1]]))
-        for first, last in pairwise(cuts):
-            part, inside = Sentences.of(texts[first:last]), slice(bounds[first], bounds[last])
-            labels[inside], certainty[inside] = self.network.predict(self.embeddings(part), np.diff(part.bounds))
+        for first, last in pairwise(cuts_of(bounds, _TOKENS_AT_ONCE)):
+            inside = slice(bounds[first], bounds[last])
+            labels[inside], certainty[inside] = self.labeller.predict(Sentences.of(texts[first:last]))
         return labels, certainty
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -99,3 +99,8 @@ class Sentences:
         shift = self.tokens.shifts(starts)
         spans = list(zip((starts - shift).tolist(), (self.ends - shift).tolist(), strict=True))
         return self.tokens.by_text(starts, spans)
+
+
+def with_sentences(documents: Sequence[Document]) -> list[Document]:
+    spans = Sentences.split(documents).spans()
+    return [replace(document, sentences=each) for document, each in zip(documents, spans, strict=True)]

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ditrain.arrays import Ints, Mask, bounds_of
@@ -15,6 +16,7 @@ from ditrain.documents import Document, Mention
 from ditrain.text.characters import DASH, GREEK, INVISIBLE, KINDS, LAST_CODE, LETTER, SPACE
 
 T = TypeVar("T")
+_ALL = slice(None)
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -88,9 +90,17 @@ class Tokens:
         shifts = np.repeat(self.offsets[:-1], [len(document.mentions) for document in documents])
         return spans[:, 0] + shifts, spans[:, 1] + shifts
 
-    def words(self) -> list[str]:
-        text = self.text
-        return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+    def words(self, numbers: Ints | slice = _ALL) -> list[str]:
+        text, places = self.text, (self.starts[numbers].tolist(), self.ends[numbers].tolist())
+        return [text[start:end] for start, end in zip(*places, strict=True)]
+
+    def distinct(self) -> tuple[list[str], Ints]:
+        """The different words, and which of them each token is. No string is made for a repeat."""
+        edges = 4 * np.stack([self.starts, self.ends], 1).ravel()
+        buffers = [None, pa.py_buffer(edges), pa.py_buffer(code_points(self.text))]
+        with_gaps = pa.LargeBinaryArray.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
+        numbers = np.asarray(with_gaps[::2].dictionary_encode().indices, np.int64)
+        return self.words(np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))), numbers
 
 
 def _kinds(codes: NDArray[np.uint16]) -> NDArray[np.uint8]:

@@ -1,7 +1,7 @@
 """Keeps the branches and types of a vocabulary that a recipe asks for."""
 
 from ditrain.errors import InputError
-from ditrain.settings import VocabularySettings
+from ditrain.settings.inputs import VocabularySettings
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.mesh import MAPPED_TO
 

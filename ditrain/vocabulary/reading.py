@@ -8,7 +8,7 @@ from ditrain.errors import InputError
 from ditrain.formats import xml
 from ditrain.formats.streams import head, is_json, suffix
 from ditrain.memory import collector_paused
-from ditrain.settings import VocabularySettings
+from ditrain.settings.inputs import VocabularySettings
 from ditrain.vocabulary import jsonl, mesh, obo, tables, umls
 from ditrain.vocabulary.entity import MAX_NAME, Entity
 from ditrain.vocabulary.filtering import filtered, is_under

@@ -7,5 +7,5 @@ vocabulary:
   sources: [CPT, FMA, GO, HGNC, HPO, ICD10, ICD10CM, ICD9CM, MDR, MSH, MTH, NCBI, NCI, NDDF, NDFRT, OMIM, RXNORM,
             SNOMEDCT_US]
 train: {embeddings: allenai/scibert_scivocab_uncased}
-define: {examples: 20000, limit: null}
+define: {examples: 20000, layers: null, max_tokens: 64, learning_rate: 1.0e-4, names_limit: null}
 linker: {encoder: allenai/scibert_scivocab_uncased, whole_encoders: true}

@@ -8,7 +8,7 @@
 # whose concept has a MeSH or Wikipedia definition.
 extends: medmentions
 evaluate: {test: {as_medlinker: true}}
-linker: {other_names: false}
+linker: {other_names: false, name_encoder: false}
 tune: {combiner: max}
 compare:
   significance: test/linked
@@ -38,4 +38,4 @@ compare:
       set: {linker: {score_def: separate}}
       published: {P: 41.13, R: 59.85, F1: 48.75, def. P: 42.38, def. R: 63.70, def. F1: 50.89}
     ditrain:
-      set: {linker: {other_names: true}, tune: {combiner: learned}}
+      set: {linker: {other_names: true, name_encoder: true}, tune: {combiner: learned}}

@@ -10,5 +10,6 @@ train:
   hidden: 256
   epochs: 8
   dropout: 0.3
-define: {examples: 1600, limit: 3000}
+# One pass over the pairs. The linker reads no more of a definition than 40 subwords.
+define: {examples: 6750, layers: 2, max_tokens: 40, learning_rate: 3.0e-4, from_names: true, names_limit: 10000}
 linker: {encoder: sentence-transformers/all-MiniLM-L6-v2}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ditrain import storage
 from ditrain.corpus.shards import Shard, plan_shards, reconcile, set_others_aside
 from ditrain.formats.reading import document_files
-from ditrain.settings import Resources
+from ditrain.settings.recipe import Resources
 from jobs.runtime import session
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.pool import Actor, run_pool

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.settings import Resources
+from ditrain.settings.recipe import Resources
 from jobs.runtime.hardware import Allotment, allot
 from jobs.runtime.progress import watch
 

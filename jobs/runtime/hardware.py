@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ditrain.errors import InputError
-from ditrain.settings import Resources
+from ditrain.settings.recipe import Resources
 from jobs.runtime import session
 
 

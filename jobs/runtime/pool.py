@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ditrain.errors import InputError
-from ditrain.settings import Resources
+from ditrain.settings.recipe import Resources
 from jobs.runtime.hardware import Allotment, allot
 from jobs.runtime.progress import bar
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from ditrain import __version__, storage
 from ditrain.formats.reading import fingerprint
-from ditrain.settings import FromFiles, Recipe, split_prefix
+from ditrain.settings.fields import FromFiles, split_prefix
+from ditrain.settings.recipe import Recipe
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 

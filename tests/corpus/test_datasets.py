@@ -6,7 +6,7 @@ import pytest
 
 from ditrain import InputError
 from ditrain.corpus.sampling import Corpus
-from ditrain.settings import Resources
+from ditrain.settings.recipe import Resources
 from jobs.runtime.datasets import Pass, build
 from tests.support import citation, medline
 

@@ -2,6 +2,7 @@ import pytest
 
 from ditrain.definitions.pairs import Direction, coverage, requests, split_pairs
 from ditrain.definitions.rouge import rouge_l
+from ditrain.settings.linking import DefineSettings
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
 
@@ -19,7 +20,9 @@ VOCABULARY = Vocabulary.of(
 
 def asked(way, limit=None):
     return [
-        (r.source, *pair) for r in requests(VOCABULARY, way, limit, "") for pair in zip(r.ids, r.prompts, strict=True)
+        (r.source, *pair)
+        for r in requests(VOCABULARY, way, DefineSettings(limit=limit), "")
+        for pair in zip(r.ids, r.prompts, strict=True)
     ]
 
 

@@ -14,7 +14,7 @@ from ditrain.embeddings.subwords import write_pieces
 from ditrain.embeddings.text import write_text
 from ditrain.embeddings.words import WordVectors, read_vectors
 from ditrain.formats.reading import read_files
-from ditrain.settings import GloveSettings, PretrainSettings
+from ditrain.settings.tagging import GloveSettings, PretrainSettings
 from ditrain.text.sentences import Sentences
 from ditrain.training import Trainer
 from tests.support import SAMPLE, awkward_text

@@ -7,12 +7,14 @@ import torch
 from ditrain import InputError
 from ditrain.embeddings.encoder import Encoder
 from ditrain.formats.reading import read_files
+from ditrain.linking.definitions import Definitions, slots_of
 from ditrain.linking.from_gold import learn_from_gold
 from ditrain.linking.from_names import name_scorer
-from ditrain.linking.prior import as_read_by
 from ditrain.linking.queries import Queries
 from ditrain.linking.scoring import Scorer
-from ditrain.settings import LinkerSettings, VocabularySettings
+from ditrain.settings.inputs import VocabularySettings
+from ditrain.settings.linking import LinkerSettings
+from ditrain.text.sentences import with_sentences
 from ditrain.training import Trainer
 from ditrain.vocabulary.reading import read_vocabulary
 from tests.support import SAMPLE
@@ -21,10 +23,11 @@ DEFINITIONS = {"mesh": {0: "m"}, "wikipedia": {1: "w"}, "generated:mesh": {1: "g
 
 
 def test_what_each_form_reads():
-    assert [len(as_read_by(form, DEFINITIONS)) for form in ("none", "mesh", "both", "separate")] == [0, 1, 2, 4]
-    assert as_read_by("filled", DEFINITIONS) == {"mesh": {0: "m", 1: "gm"}, "wikipedia": {0: "gw", 1: "w"}}
+    assert [len(slots_of(form, DEFINITIONS)) for form in ("none", "mesh", "both", "separate")] == [0, 1, 2, 4]
+    filled = Definitions(DEFINITIONS, slots_of("filled", DEFINITIONS), "")
+    assert list(map(filled.of_slot, filled.slots)) == [{0: "m", 1: "gm"}, {0: "gw", 1: "w"}]
     with pytest.raises(InputError, match="needs 'wikipedia'"):
-        as_read_by("filled", {"mesh": {}})
+        slots_of("filled", ["mesh"])
 
 
 @pytest.fixture
@@ -36,12 +39,14 @@ def learn(tiny_models, tmp_path, monkeypatch):
         vocabulary = read_vocabulary(VocabularySettings(files=str(SAMPLE / "vocabulary.jsonl")))
         real = {source: vocabulary.definitions(source) for source in ("mesh", "wikipedia")}
         train, dev = (list(read_files([str(SAMPLE / f"{name}.pubtator")])) for name in ("train", "dev"))
-        plain, encoder = name_scorer(vocabulary, settings), Encoder(tiny_models / "bert")
-        definitions, trainer = as_read_by(settings.score_def, real), Trainer(str(tmp_path))
-        scorer, _, scored = learn_from_gold(plain, train, dev, encoder, definitions, settings, trainer)
+        trainer, encoder = Trainer(str(tmp_path)), Encoder(tiny_models / "bert")
+        plain = name_scorer(vocabulary, settings, trainer)
+        definitions = Definitions(real, slots_of(settings.score_def, real), str(tmp_path / "cache"))
+        scorer, _, scored = learn_from_gold(plain, train, dev, encoder, definitions, settings, trainer, False)
         scorer.save(tmp_path / "scorer")
-        loaded, queries = Scorer.load(tmp_path / "scorer"), Queries.of_documents(dev, encoder, scorer)
-        assert np.array_equal(loaded(queries).values, scored.scores.values)
+        loaded, queries = Scorer.load(tmp_path / "scorer"), Queries.of_documents(with_sentences(dev), encoder, scorer)
+        distinct, repeats = queries.distinct(loaded)
+        assert np.array_equal(loaded(distinct).values[repeats], scored.scores.values)
         return loaded, queries, scored.scores.values[..., scored.scores.columns.index("definition")]
 
     return learn

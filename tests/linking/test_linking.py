@@ -7,14 +7,22 @@ import pytest
 from ditrain import Document, Mention
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.from_names import name_scorer
+from ditrain.linking.hits import NIL
 from ditrain.linking.identifiers import split_ids
 from ditrain.linking.index import NameIndex
 from ditrain.linking.queries import Queries
 from ditrain.linking.resolving import in_terms_of, rows_of
-from ditrain.linking.scoring import NIL, Scorer, Scores
-from ditrain.settings import LinkerSettings
+from ditrain.linking.scores import Scores
+from ditrain.linking.scoring import Scorer
+from ditrain.settings.linking import LinkerSettings
+from ditrain.text.sentences import with_sentences
+from ditrain.training import Trainer
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
+
+
+def scorer_of(vocabulary, settings):
+    return name_scorer(vocabulary, settings, Trainer("unused: so few names get no name encoder"))
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +34,7 @@ def scorer():
         Entity("D", ["ab"]),
         Entity(None, ["no id"]),
     ]
-    return name_scorer(Vocabulary.of(entities), LinkerSettings(candidates=4))
+    return scorer_of(Vocabulary.of(entities), LinkerSettings(candidates=4))
 
 
 def queries(*names):
@@ -46,7 +54,7 @@ def test_the_string_score_is_the_cosine_of_1_to_4_grams(scorer):
 def test_an_ending_that_synonyms_swap_beats_a_closer_spelling():
     entities = [Entity(stem, [f"{stem}ic acid", f"{stem}ate"]) for stem in ("acet", "citr", "glutam")]
     entities += [Entity("ester", ["zorbate x"]), Entity("acid", ["zorbic acid"])]
-    scores = name_scorer(Vocabulary.of(entities), LinkerSettings(candidates=4))(queries("zorbate"))
+    scores = scorer_of(Vocabulary.of(entities), LinkerSettings(candidates=4))(queries("zorbate"))
     assert scores.candidates[0, :2].tolist() == [4, 3]
     assert scores.values[0, :2, scores.columns.index("ending")].tolist() == [1, 0]
 
@@ -62,11 +70,11 @@ def test_an_ending_that_synonyms_swap_beats_a_closer_spelling():
     ],
 )
 def test_an_unlisted_name_is_looked_up_by_its_alias(marked, keys):
-    scorer = name_scorer(Vocabulary.of([Entity("A", ["frost"]), Entity("B", ["coryza", "coryzas"])]), LinkerSettings())
+    scorer = scorer_of(Vocabulary.of([Entity("A", ["frost"]), Entity("B", ["coryza", "coryzas"])]), LinkerSettings())
     document = Document("1", re.sub("[<>]", "", marked))
     spans = enumerate(re.finditer("<.*?>", marked))
     document.mentions = [document.mention(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in spans]
-    assert Queries.of_documents([document], None, scorer).keys.tolist() == keys
+    assert Queries.of_documents(with_sentences([document]), None, scorer).keys.tolist() == keys
 
 
 def test_nothing_alike_has_no_candidates(scorer):
@@ -84,8 +92,8 @@ def test_an_equal_name_is_found_among_thousands_like_it():
     luck = random.Random(0)
     keys = sorted({"".join(luck.choices("abc", k=luck.randint(3, 14))) for _ in range(30_000)})
     index = NameIndex.build(keys, np.arange(len(keys)), np.ones(len(keys), np.float32))
-    hits = index.search(keys[::50], 4).best_for_each_concept()
-    assert hits.concepts[hits.ranks() == 0].tolist() == list(range(0, len(keys), 50))
+    hits = index.search(keys[::50], 4).by_spelling()
+    assert hits.top(len(keys[::50]), 1)[:, 0].tolist() == list(range(0, len(keys), 50))
 
 
 def test_the_papers_combiner_takes_the_maximum_or_says_nil():

@@ -3,7 +3,7 @@ import pytest
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import score
 from ditrain.matching.matcher import Matcher, compile_matcher
-from ditrain.settings import GoldSettings
+from ditrain.settings.inputs import GoldSettings
 from ditrain.vocabulary.reading import read_vocabulary
 from jobs.recipe import load_recipe
 

@@ -12,7 +12,7 @@ from ditrain.embeddings.stack import Stack
 from ditrain.embeddings.text import UNKNOWN as UNKNOWN_SYMBOL
 from ditrain.embeddings.words import WordVectors
 from ditrain.formats.reading import read_files
-from ditrain.settings import TrainSettings
+from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.examples import Examples, TrainingSet, write_examples
 from ditrain.tagging.fitting import train_tagger
 from ditrain.tagging.labels import UNKNOWN, encode

@@ -1,7 +1,7 @@
 import pytest
 
 from ditrain import InputError
-from ditrain.settings import VocabularySettings
+from ditrain.settings.inputs import VocabularySettings
 from ditrain.vocabulary.reading import read_vocabulary
 
 DESCRIPTORS = """<?xml version="1.0"?><DescriptorRecordSet>

@@ -1,0 +1,77 @@
+"""A source of candidates and scores: the vocabulary's names, or the wordings of gold mentions."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ditrain.arrays import Ints, owners, ranges
+from ditrain.linking.endings import Endings
+from ditrain.linking.hits import Hits, pair_numbers
+from ditrain.linking.index import NameIndex
+from ditrain.linking.meanings import Meanings
+from ditrain.linking.name_encoder import NameEncoder
+from ditrain.linking.scores import Columns
+
+_DESIGNATOR = r"\pL\pL+|[^\pL\pN]"  # removing these leaves the digits and the lone letters
+
+
+@dataclass(frozen=True)
+class Names:
+    index: NameIndex
+    endings: Endings | None = None
+    meanings: Meanings | None = None
+
+    @classmethod
+    def of(cls, index: NameIndex, endings: Endings | None, encoder: NameEncoder | None) -> "Names":
+        return cls(index, endings, Meanings.build(encoder, index.keys) if encoder else None)
+
+    @property
+    def encoder(self) -> NameEncoder | None:
+        return self.meanings.encoder if self.meanings else None
+
+    def search(self, keys: list[str], names: int) -> Hits:
+        return self.index.search(keys, names, self.endings, self.meanings)
+
+    def ranked(self, hits: Hits) -> tuple[Hits, Hits]:
+        """By spelling and by meaning."""
+        by_spelling = hits.by_spelling()
+        return by_spelling, hits.by_meaning() if self.meanings else by_spelling
+
+    def listed(self, keys: list[str]) -> Ints:
+        """The pairs of a key and a concept that has it as a name, or has it with another ending."""
+        queries, found = np.divmod(self.index.spelt(keys, self.endings)[0], 1 << 32)
+        first, last = self.index.sense_bounds[found], self.index.sense_bounds[found + 1]
+        return pair_numbers(queries[owners(last - first)], self.index.concepts[ranges(first, last)])
+
+    def columns(self, keys: list[str], by_spelling: Hits, by_meaning: Hits, candidates: Ints) -> Columns:
+        """Zero for a candidate that was not found here."""
+        hits, laid_out = by_spelling.among(candidates)
+        asked, found = pa.array(keys, pa.string()), self.index.keys.take(hits.names)
+        designators = [pc.replace_substring_regex(side, _DESIGNATOR, "") for side in (asked, found)]
+        values = {
+            "string": self.index.string_scores(keys, hits),
+            **{name: getattr(hits, name) for name in ("tfidf", "exact", "weight", "ending")},
+            "longer": np.log(
+                np.divide(pc.utf8_length(found), np.maximum(pc.utf8_length(asked), 1)[hits.queries]) + 0.01
+            ),
+            "same numbers": np.asarray(pc.equal(designators[0].take(hits.queries), designators[1])),
+        }
+        columns = {name: laid_out(column) for name, column in values.items()}
+        columns["lead"] = columns["tfidf"] - columns["tfidf"].max(1, keepdims=True)
+        if self.meanings:
+            hits, laid_out = by_meaning.among(candidates)
+            columns["meaning"] = meaning = laid_out(hits.meaning)
+            columns["meaning lead"] = meaning - meaning.max(1, keepdims=True)
+        return columns
+
+    def save(self, folder: Path) -> None:
+        self.index.save(folder)
+        if self.meanings:
+            self.meanings.save(folder / "meanings")
+
+    @classmethod
+    def load(cls, folder: Path, endings: Endings | None, encoder: NameEncoder | None) -> "Names":
+        return cls(NameIndex.load(folder), endings, Meanings.load(folder / "meanings", encoder) if encoder else None)

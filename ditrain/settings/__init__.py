@@ -1,0 +1,1 @@
+"""Every setting, typed once. Recipes, `key=value` overrides and the reference page all come from here."""

@@ -1,0 +1,64 @@
+"""A whole linker, trained on an invented vocabulary in which each organ has two unlike names."""
+
+import random
+
+import numpy as np
+import pytest
+
+from ditrain import Document
+from ditrain.devices import CPU
+from ditrain.evaluation.calibration import calibration_error
+from ditrain.linking.fitting import Sources, train_scorer
+from ditrain.linking.linker import Linker
+from ditrain.linking.trials import try_combiner
+from ditrain.settings.linking import LinkerSettings
+from ditrain.text.sentences import with_sentences
+from ditrain.training import Trainer
+from ditrain.vocabulary.entity import Entity
+from ditrain.vocabulary.store import Vocabulary
+
+ORGANS = {"kidney": "renal", "liver": "hepatic", "lung": "pulmonary", "heart": "cardiac", "skin": "dermal"}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder, luck = tmp_path_factory.mktemp("linker"), random.Random(0)
+    ills = ["".join(luck.choices("bdfgkmpsvz", k=7)) for _ in range(120)]
+    entities = [Entity(f"{a}-{ill}", [f"{a} {ill}", f"{b} {ill}"], ["T"]) for a, b in ORGANS.items() for ill in ills]
+    entities += [Entity(organ, [f"{organ} woe"], ["T"]) for organ in ORGANS]
+    Vocabulary.of(entities).save(folder / "vocabulary")
+    sources = Sources(str(folder / "vocabulary"), None, "", None)
+    train_scorer(sources, LinkerSettings(names=1500, candidates=8), True, Trainer(str(folder)))
+    choice = {"hidden": 16, "threshold": 0.5, "epochs": 1, "learning_rate": 0.02}
+    assert try_combiner(folder, choice, 1, 0, Trainer(str(folder / "linker")))["calibration error"] < 10
+    return folder / "linker"
+
+
+def documents(*names):
+    return with_sentences([Document("", name, mentions=[Document("", name).mention(0, len(name))]) for name in names])
+
+
+def links(folder, *names):
+    return [(d.mentions[0].concept_id, d.mentions[0].link_score) for d in Linker(folder, CPU)(documents(*names))]
+
+
+def test_synonyms_teach_what_spelling_does_not(folder):
+    found = Linker(folder, CPU).candidates(documents(*(f"{other} woe" for other in ORGANS.values())), 8)
+    woes = [[candidate for candidate in each if candidate.concept_id in ORGANS] for each in found]
+    assert [max(each, key=lambda one: one.components["meaning"]).concept_id for each in woes] == list(ORGANS)
+
+
+def test_a_composite_mention_gets_each_concept_and_a_stranger_none(folder):
+    names = "liver and lung woe", "skin, heart or kidney woe", "xylotriptan"
+    assert [id for id, _ in links(folder, *names)] == ["liver|lung", "skin|heart|kidney", None]
+
+
+def test_a_link_does_not_depend_on_its_batch(folder):
+    names = ["renal woe", "lung woes", "", "heart", "lung woes", "skin and liver woe"]
+    assert links(folder, *names) == [links(folder, name)[0] for name in names]
+    assert Linker(folder, CPU)(with_sentences([Document("1", "No mention.")]))[0].mentions == []
+
+
+def test_calibration_error():
+    scores = np.array([0.75] * 4 + [0.95] * 4)
+    assert calibration_error(scores, np.array([1, 1, 1, 0, 1, 1, 0, 0], bool)) == 22.5
