@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ditrain import storage
 from ditrain.definitions.generator import Generator
 from ditrain.definitions.pairs import Request
+from ditrain.devices import in_halves
 from ditrain.settings.linking import DefineSettings
 
 
@@ -16,4 +17,4 @@ class DefineActor:
         }
 
     def __call__(self, request: Request) -> None:
-        request.write(self._generators[request.source](request.prompts))
+        request.write([text for part in in_halves(self._generators[request.source], request.prompts) for text in part])

@@ -1,7 +1,10 @@
 """Fills the cache of frozen features."""
 
+import numpy as np
+import torch
+
 from ditrain import storage
-from ditrain.devices import choose_device
+from ditrain.devices import choose_device, in_halves
 from ditrain.embeddings.stack import Stack
 from ditrain.tagging.examples import Examples, cache_file
 from ditrain.tagging.features import write_features
@@ -15,4 +18,5 @@ class FeatureActor:
 
     def __call__(self, number: int) -> None:
         shard = self._shards[number]
-        write_features(self._embeddings(shard.sentences()), cache_file(self._cache, shard))
+        parts = in_halves(lambda rows: self._embeddings(shard.sentences(np.array(rows))).cpu(), range(len(shard.table)))
+        write_features(torch.cat(parts), cache_file(self._cache, shard))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from ditrain import storage
 from ditrain.corpus.shards import Annotator
 from ditrain.documents import Document, batched
+from ditrain.evaluation.errors import error_examples
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import Counts, score
-from ditrain.evaluation.subsets import with_definitions, with_unseen_names
+from ditrain.evaluation.subsets import by_listing, with_definitions
+from ditrain.formats.jsonl import record_of
 from ditrain.linking.resolving import in_terms_of
 from ditrain.matching.matcher import Matcher
 from ditrain.settings.inputs import GoldSettings
@@ -21,10 +23,9 @@ class Scoring:
     split: GoldSettings
     path: str
 
-    @property
-    def by_document(self) -> str:
-        """The file of the model's counts for each measure and document."""
-        return self.path.removesuffix(".json") + "-by-document.json"
+    def beside(self, name: str) -> str:
+        """`by-document` has the model's counts for each measure and document. `details` is for the report."""
+        return f"{self.path.removesuffix('.json')}-{name}.json"
 
 
 class ScoreActor:
@@ -33,27 +34,45 @@ class ScoreActor:
 
         self._model = Model.load(model, device)
         self._dictionary = Matcher(storage.local(matcher)) if matcher else None
-        self._vocabulary = self._model.linker.scorer.vocabulary if self._model.record["links"] else None
+        self._vocabulary = self._model.linker.scorer.vocabulary if self._model.links else None
+        self._systems: dict[str, Annotator] = {"dictionary": self._dictionary} if self._dictionary else {}
+        if self._model.uses_student:
+            self._systems["teacher"] = Model.load(model, device, teacher=True).annotate_batch
+        self._systems["model"] = self._model.annotate_batch
 
     def __call__(self, job: Scoring) -> None:
-        gold = read_gold(job.split)
-        systems: dict[str, Annotator] = {"dictionary": self._dictionary} if self._dictionary else {}
-        systems["model"] = self._model.annotate_batch
+        gold, systems, split = read_gold(job.split), dict(self._systems), job.split
         if self._vocabulary and any(mention.concept_id for document in gold for mention in document.mentions):
             gold, systems[GIVEN_MENTIONS] = in_terms_of(self._vocabulary, gold), self._model.link_batch
-        counts = {
-            name: self._measures(gold, [done for batch in batched(gold) for done in annotate(batch)], job.split)
-            for name, annotate in systems.items()
+        found = {
+            name: [done for batch in batched(gold) for done in annotate(batch)] for name, annotate in systems.items()
         }
+        counts = {name: self._measures(gold, predicted, split) for name, predicted in found.items()}
         if given := counts.get(GIVEN_MENTIONS):
             counts[GIVEN_MENTIONS] = {measure: given[measure] for measure in given.keys() & {"linked"}}
-        storage.write_json(job.by_document, {measure: count.documents for measure, count in counts["model"].items()})
+        errors = error_examples(gold, found["model"], split.type)
+        details = {
+            "parts": {name: count.report() for name, count in self._parts(gold, found["model"], split).items()},
+            "errors": {kind: list(map(record_of, examples)) for kind, examples in errors.items()},
+        }
+        storage.write_json(job.beside("details"), details)
+        storage.write_json(
+            job.beside("by-document"), {name: count.documents for name, count in counts["model"].items()}
+        )
         storage.write_json(job.path, {name: {m: c.report() for m, c in by.items()} for name, by in counts.items()})
+
+    def _parts(self, gold: list[Document], predicted: list[Document], split: GoldSettings) -> dict[str, Counts]:
+        kinds = sorted({mention.type for document in gold for mention in document.mentions})
+        counts = {f"span, {kind}": score(gold, predicted, kind)["span"] for kind in kinds}
+        if self._dictionary:
+            wanted, found = (by_listing(side, self._dictionary)[0] for side in (gold, predicted))
+            counts["seen"] = score(wanted, found, split.type)["span"]
+        return counts
 
     def _measures(self, gold: list[Document], predicted: list[Document], split: GoldSettings) -> dict[str, Counts]:
         counts = score(gold, predicted, split.type, split.as_medlinker)
         if self._dictionary:
-            wanted, found = (with_unseen_names(side, self._dictionary) for side in (gold, predicted))
+            wanted, found = (by_listing(side, self._dictionary)[1] for side in (gold, predicted))
             counts["unseen"] = score(wanted, found, split.type)["span"]
         if self._vocabulary and split.as_medlinker:
             wanted, found = (with_definitions(side, self._vocabulary, *PAPER_SOURCES) for side in (gold, predicted))

@@ -10,23 +10,19 @@ import csv
 import gzip
 import multiprocessing
 import os
-import re
 import tempfile
-import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import ahocorasick
 import blingfire
-import psutil
 import pubmed_parser
 import pyarrow as pa
 import pyarrow.parquet as pq
 from isal import igzip
 from lxml import etree
+from measuring import peak_memory, renumbered, seconds
 from segtok.segmenter import split_single
 
 from ditrain.matching.matcher import compile_matcher
@@ -84,39 +80,6 @@ def build_automaton(dictionary: str) -> None:
     AUTOMATON.make_automaton()
 
 
-def renumbered(source: str, copies: int, folder: Path) -> list[str]:
-    folder.mkdir()
-    parts = re.split(rb"(?<=<PMID Version=\"\d\">)(\d+)", igzip.open(source).read())
-    numbers = {pmid: number for number, pmid in enumerate(dict.fromkeys(parts[1::2]), 1)}
-    original = parts[1::2]
-    for copy in range(copies):
-        parts[1::2] = [b"%d" % (copy * len(numbers) + numbers[pmid]) for pmid in original]
-        (folder / f"{copy:04}.xml.gz").write_bytes(igzip.compress(b"".join(parts)))
-    return sorted(map(str, folder.iterdir()))
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
-@contextmanager
-def worker_memory() -> Iterator[list[int]]:
-    """Samples the resident memory of Ray's matching workers."""
-    samples, stop = [0], threading.Event()
-
-    def sample() -> None:
-        while not stop.wait(1):
-            for process in psutil.process_iter(["name", "memory_info"]):
-                if process.info["name"].startswith("ray::MapWorker") and process.info["memory_info"]:
-                    samples.append(process.info["memory_info"].rss)
-
-    threading.Thread(target=sample, daemon=True).start()
-    yield samples
-    stop.set()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("dictionary")
@@ -144,11 +107,11 @@ def main() -> None:
         ray = seconds(lambda: build(work, [f"{folder}/tiny.txt"], f"{folder}/tiny", resources))
         print(f"start-up, ditrain: dictionary {compiling:.1f} s (once, then cached), Ray {ray:.1f} s")
         for name, files in corpora.items():
-            with worker_memory() as samples:
+            with peak_memory() as peaks:
                 ours = seconds(partial(build, work, files, f"{folder}/out-{name}", resources))
             usual, careful = times[name, usual_rows], times[name, careful_rows]
             print(
-                f"{len(files)} x {name} on {options.cores} cores: ditrain {ours:.1f} s ({max(samples) / 1e9:.2f} GB a "
+                f"{len(files)} x {name} on {options.cores} cores: ditrain {ours:.1f} s ({peaks['worker']:.2f} GB a "
                 f"worker), usual {usual:.1f} s ({usual / ours:.1f}x), careful {careful:.1f} s ({careful / ours:.1f}x)"
             )
 

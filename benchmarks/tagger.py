@@ -18,6 +18,7 @@ import numpy as np
 import torch
 
 import ditrain
+from ditrain.devices import CPU
 from ditrain.embeddings.flair_models import from_flair, to_flair
 from ditrain.embeddings.language_model import LanguageModel
 from ditrain.embeddings.pretraining import train_language_model
@@ -32,8 +33,8 @@ from ditrain.tagging.filtering import write_filtered
 from ditrain.tagging.fitting import train_tagger
 from ditrain.tagging.folds import predict_fold
 from ditrain.tagging.hiding import luck, matched_sentences
-from ditrain.tagging.network import Network
 from ditrain.tagging.tagger import Tagger
+from ditrain.tagging.teacher import Teacher
 from ditrain.text.sentences import Sentences
 from ditrain.training import Trainer
 
@@ -154,7 +155,7 @@ def predict(model, documents, work):
     from ditrain.tagging.flair_tagger import FlairTokenizer
 
     documents, exported = documents[-ABSTRACTS:], ditrain.load(model).to_flair()
-    tagger = Tagger(Stack.load(model / "embeddings"), Network.load(model / "tagger"), None, whole_document=False)
+    tagger = Tagger(teacher := Teacher.load(model, CPU), None, whole_document=False)
     split = Sentences.split(documents)
     texts = [" ".join(text.split()) for text in split.texts()]
 
@@ -164,7 +165,7 @@ def predict(model, documents, work):
         return [token.get_label("ner").value for sentence in sentences for token in sentence]
 
     mine, (flairs, labels) = timed(tagger, documents)[0], timed(theirs)
-    own = tagger.network.predict(tagger.embeddings(split), np.diff(split.bounds))[0]
+    own = teacher.network.predict(teacher.embeddings(split), np.diff(split.bounds))[0]
     differ = sum(exported.label_dictionary.get_idx_for_item(a) != b for a, b in zip(labels, own, strict=True))
     print(f"Prediction on {len(documents)} abstracts; {differ} of {len(own):,} labels differ")
     print(f"  ditrain: {mine:.1f} s ({flairs / mine:.1f}x)\n  flair, given the sentences: {flairs:.1f} s")

@@ -1,10 +1,19 @@
-"""Mixed precision, on the GPUs and CPUs that have it in hardware."""
+"""Devices: mixed precision where the hardware has it, and batches that outgrow a GPU's memory."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TypeVar
 
 import torch
 
+from ditrain.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
 CPU = torch.device("cpu")
+NO_MEMORY = (
+    "The GPU is out of memory for even the smallest batch. Raise resources.gpus_per_worker, or use a smaller model."
+)
 
 
 @cache
@@ -17,6 +26,18 @@ def _has_bfloat16(kind: str) -> bool:
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 is three to four times as fast where it is native, and slower than float32 elsewhere."""
     return torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device.type))
+
+
+def in_halves(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> list[R]:
+    """The results for the whole batch, or for its parts if it has to be halved to fit."""
+    try:
+        return [work(items)]
+    except RuntimeError as error:
+        if "out of memory" not in str(error):  # CTranslate2 has no class for it
+            raise
+    if len(items) < 2:
+        raise InputError(NO_MEMORY)
+    return [*in_halves(work, items[: len(items) // 2]), *in_halves(work, items[len(items) // 2 :])]
 
 
 def device_of(module: torch.nn.Module) -> torch.device:

@@ -50,6 +50,12 @@ class Document:
     def mention(self, start: int, end: int, type: str = UNTYPED, concept_id: str | None = None) -> Mention:
         return Mention(start, end, self.text[start:end], type, concept_id)
 
+    def _repr_html_(self) -> str:
+        """Notebooks show this."""
+        from ditrain.report.pages import template
+
+        return template("document").render(document=self)
+
 
 def batched(documents: Iterable[Document], characters: int = 500_000) -> Iterator[list[Document]]:
     """Groups documents into batches large enough for array code and small enough for the CPU's cache."""

@@ -185,6 +185,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("DITRAIN_CACHE") or Path.home() / ".cache" / "ditrain")
 
 
+def data_folder() -> str:
+    """Where `fetch` puts what it downloads."""
+    return absolute(os.environ.get("DITRAIN_DATA") or Path.home() / ".local" / "share" / "ditrain")
+
+
 @contextmanager
 def cached(folder: Path) -> Iterator[Path | None]:
     """Yields a draft to fill and become `folder`, or None when some process has already made it."""

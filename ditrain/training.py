@@ -1,9 +1,12 @@
 """The one training loop. It resumes from its own checkpoint to the very same weights, on any number of ranks."""
 
+import io
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,11 +16,34 @@ from torch.optim import Optimizer
 
 from ditrain import storage
 from ditrain.arrays import Ints
-from ditrain.devices import CPU, mixed_precision
+from ditrain.devices import CPU, NO_MEMORY, mixed_precision
+from ditrain.errors import InputError
 from ditrain.optimising import Muon
 
 PROGRESS = "progress.json"
-_WARM_UP = 0.05
+_WARM_UP, _MOST_HALVINGS = 0.05, 7
+
+
+class Batch(NamedTuple):
+    """One of the `parts` that a batch is cut into so that it fits a GPU's memory."""
+
+    number: int
+    part: int = 0
+    parts: int = 1
+
+    def share(self, rows: Ints) -> Ints:
+        parts = min(self.parts, len(rows))
+        return rows[self.part % parts :: parts]
+
+    def rows(self, count: int, size: int, seed: int) -> Ints:
+        """When each epoch goes through `count` rows in its own order, `size` at a time."""
+        epoch, first = divmod(self.number * size, count)
+        return self.share(shuffled(count, seed, epoch + 1)[np.arange(first, first + size) % count])
+
+    def pick(self, count: int, seed: int) -> int:
+        """Which of `count` ready batches it is, when each epoch has its own order."""
+        epoch, place = divmod(self.number, count)
+        return int(shuffled(count, seed, epoch)[place])
 
 
 @dataclass(frozen=True)
@@ -41,7 +67,7 @@ class Trainer:
     def fit(
         self,
         model: nn.Module,
-        loss_of: Callable[[int], Tensor],
+        loss_of: Callable[[Batch], Tensor],
         batches: int,
         *,
         learning_rate: float,
@@ -49,7 +75,7 @@ class Trainer:
         weight_decay: float = 0.01,
         matrices: Sequence[nn.Parameter] = (),
     ) -> float:
-        """Minimises `loss_of(number)` for each batch number in turn, and returns the seconds that a batch took.
+        """Minimises `loss_of` each batch in turn, and returns the seconds that a batch took.
 
         The ranks share the numbers out. A batch and its dropout depend on its number alone, so a checkpoint
         needs no random state. Muon moves the `matrices`, and AdamW all other weights.
@@ -67,16 +93,14 @@ class Trainer:
             number = (step * self.ranks + self.rank) % batches
             torch.manual_seed(seed * 1_000_003 + number)
             warm_up = (step + 1) / (_WARM_UP * steps + 1)
-            with mixed_precision(self.device):
-                loss = loss_of(number)
-            loss.backward()
+            loss = self._backward(model, loss_of, number)
             self._average_gradients(weights)
             nn.utils.clip_grad_norm_(weights, 1.0)
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = learning_rate * min(warm_up, (1 - step / steps) / (1 - _WARM_UP))
                 optimizer.step()
                 optimizer.zero_grad()
-            losses.append(loss.item())
+            losses.append(loss)
             if self.rank == 0 and (now := time.monotonic()) >= min(save_at, report_at):
                 if now >= save_at:
                     self._save(model, optimizers, losses)
@@ -98,6 +122,24 @@ class Trainer:
     @property
     def _checkpoint(self) -> str:
         return f"{self.folder}/checkpoints/{self.part}.pt"
+
+    def _backward(self, model: nn.Module, loss_of: Callable[[Batch], Tensor], number: int) -> float:
+        """A batch that runs out of memory is halved until it fits, and the gradients of its parts add up."""
+
+        def in_parts(parts: int) -> float:
+            total = 0.0
+            for part in range(parts):
+                with mixed_precision(self.device):
+                    loss = loss_of(Batch(number, part, parts)) / parts
+                loss.backward()
+                total += loss.item()
+            return total
+
+        for halvings in range(_MOST_HALVINGS):
+            with suppress(torch.OutOfMemoryError):
+                return in_parts(2**halvings)
+            model.zero_grad()
+        raise InputError(NO_MEMORY)
 
     def _average_gradients(self, weights: list[nn.Parameter]) -> None:
         if self.ranks == 1:
@@ -121,7 +163,9 @@ class Trainer:
     def _save(self, model: nn.Module, optimizers: list[Optimizer], losses: list[float]) -> None:
         saved = [optimizer.state_dict() for optimizer in optimizers]
         with storage.new_file(self._checkpoint) as draft:
-            torch.save({"model": model.state_dict(), "optimizers": saved, "losses": losses}, draft)
+            data = io.BytesIO()  # writing by itself, torch would hide a full disk behind an error of its own
+            torch.save({"model": model.state_dict(), "optimizers": saved, "losses": losses}, data)
+            draft.write_bytes(data.getbuffer())
 
     def _report(self, losses: list[float], steps: int) -> None:
         curve = [round(float(part.mean()), 5) for part in np.array_split(losses, min(len(losses), 100))]
@@ -131,15 +175,3 @@ class Trainer:
 @lru_cache(4)
 def shuffled(count: int, seed: int, epoch: int) -> Ints:
     return np.random.default_rng([seed, epoch]).permutation(count)
-
-
-def pick(number: int, count: int, seed: int) -> int:
-    """Which of `count` batches comes at this place, when each epoch has its own order."""
-    epoch, place = divmod(number, count)
-    return int(shuffled(count, seed, epoch)[place])
-
-
-def batch_rows(number: int, count: int, size: int, seed: int) -> Ints:
-    """The rows of this batch, when each epoch goes through `count` rows in its own order."""
-    epoch, first = divmod(number * size, count)
-    return shuffled(count, seed, epoch + 1)[np.arange(first, first + size) % count]

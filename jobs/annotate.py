@@ -21,5 +21,5 @@ def model(run: Run) -> Pass:
 
 @step
 def annotate(run: Run) -> Dataset | None:
-    work, paths = model(run), run.recipe.to_annotate
-    return build_stage(run, work, paths, f"{run.folder}/annotations") if paths else None
+    paths = run.recipe.to_annotate
+    return build_stage(run, model(run), paths, f"{run.folder}/annotations") if paths else None

@@ -6,7 +6,6 @@ from ditrain.definitions.pairs import directions, split_pairs
 from ditrain.evaluation.gold import read_gold
 from ditrain.formats.reading import document_files, read_file, reader_for
 from ditrain.hub import model_folder
-from ditrain.linking.identifiers import split_ids
 from ditrain.settings.fields import is_own_embedding, split_prefix
 from ditrain.vocabulary.store import Vocabulary
 from jobs.match import vocabulary
@@ -34,7 +33,8 @@ def check(run: Run) -> Stage:
             hardware.check_workers(recipe.resources, name, count)
         with bar("checking inputs"):
             _check_documents(document_files(recipe.corpus), document_files(recipe.to_annotate))
-            linked = [any(split_ids(m.concept_id) for d in read_gold(s) for m in d.mentions) for s in splits]
+            for split in splits:
+                read_gold(split)
         if recipe.define:
             split_pairs(Vocabulary.load(storage.local(vocabulary(run).folder)), directions(recipe.define)[0], 0)
         if recipe.train.start_from:
@@ -42,7 +42,7 @@ def check(run: Run) -> Stage:
         for name in models:
             with bar(f"fetching {name}"):
                 model_folder(name)
-        return {"gold links": bool(recipe.gold and recipe.gold.dev) and all(linked[-2:])}
+        return {}
 
     texts = files_key(recipe.corpus), files_key(recipe.to_annotate)
     inputs = [

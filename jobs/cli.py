@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -8,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from ditrain import InputError, __version__
+from ditrain.errors import explained
 
 app = typer.Typer(
     help="Train an entity tagger and linker from a vocabulary and raw text, without hand labels.",
@@ -16,14 +19,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+_INTERRUPTED = 130
 
-Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders or wildcards.")]
+Inputs = Annotated[list[str], Argument(metavar="INPUT...", help="Files, folders, wildcards, or - for standard input.")]
 Out = Annotated[str, Option(metavar="PATH", help="A folder for Parquet, a file, or - for standard output.")]
-Format = Annotated[str | None, Option(help="parquet, jsonl, pubtator or tsv. By default, as --out is named.")]
+Format = Annotated[
+    str | None,
+    Option(
+        help="parquet, jsonl, pubtator, bioc, bioc-json, brat, conll, tsv, csv or html. By default, as --out is named."
+    ),
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace a file that ditrain did not write, or other inputs' results.")
 ]
 ModelFolder = Annotated[str, Option(metavar="DIR", help="The model folder of a run.")]
+AnyModel = Annotated[
+    str | None, Option(metavar="DIR", help="The model folder of a run. By default, the built-in chemical tagger.")
+]
 RecipeName = Annotated[str, Argument(metavar="RECIPE", help="A built-in recipe's name, or a YAML file.")]
 Overrides = Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Settings to change.")]
 RunFolder = Annotated[str | None, Option(metavar="DIR", help="The run's folder. By default runs/RECIPE.")]
@@ -55,11 +67,32 @@ def demo(out: RunFolder = None) -> None:
 
 
 @app.command(epilog=_example("run chemicals corpus=medline/ vocabulary=CTD_chemicals.tsv.gz"))
-def run(recipe: RecipeName, overrides: Overrides = None, out: RunFolder = None) -> None:
+def run(
+    recipe: RecipeName,
+    overrides: Overrides = None,
+    out: RunFolder = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list what would run and what is cached.")] = False,
+) -> None:
     """Run a recipe, skipping whatever is already done."""
-    from jobs.pipeline import run_recipe
+    from jobs.pipeline import plan_recipe, run_recipe
 
-    run_recipe(recipe, overrides or [], out)
+    (plan_recipe if dry_run else run_recipe)(recipe, overrides or [], out)
+
+
+@app.command(epilog=_example("fetch medline --first 10"))
+def fetch(
+    source: Annotated[str, Argument(metavar="SOURCE", help="medline, mesh, ctd, medmentions, wikiumls or wikipedia.")],
+    out: Annotated[str | None, Option(metavar="DIR", help="By default $DITRAIN_DATA, where recipes look.")] = None,
+    first: Annotated[int | None, Option(min=1, metavar="N", help="Only Medline's first N files.")] = None,
+    contact: Annotated[
+        str | None, Option(metavar="EMAIL", help="Sent with each request. Wikipedia asks for it.")
+    ] = None,
+    mirror: Annotated[str | None, Option(metavar="URL", help="A server that has the same paths.")] = None,
+) -> None:
+    """Download public data, going on from where it stopped."""
+    from jobs.fetch import fetch_source
+
+    fetch_source(source, out, first, contact, mirror)
 
 
 @app.command(epilog=_example("match medline/ --dictionary names.csv --out matched/"))
@@ -98,12 +131,19 @@ _add_stage("train-linker", "Train the linker's scorers.", "my.yaml linker.candid
 _add_stage("tune", "Search for the best way to combine the linker's scores.", "my.yaml tune.trials=40")
 
 
-@app.command(epilog=_example("annotate paper.txt --model runs/chemicals/model --out -"))
-def annotate(inputs: Inputs, model: ModelFolder, out: Out, format: Format = None, overwrite: Overwrite = False) -> None:
+@app.command(epilog=_example("annotate paper.txt --out -"))
+def annotate(
+    inputs: Inputs,
+    out: Out,
+    model: AnyModel = None,
+    format: Format = None,
+    teacher: Annotated[bool, Option("--teacher", help="Tag with the slow, more accurate network.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
     """Find and link mentions with a trained model."""
     from jobs.commands import Job, annotate_files
 
-    annotate_files(Job(inputs, out, format, overwrite), model, link_only=False)
+    annotate_files(Job(inputs, out, format, overwrite), model, teacher=teacher)
 
 
 @app.command(epilog=_example("link mentions.jsonl --model runs/chemicals/model --out linked.jsonl"))
@@ -127,12 +167,57 @@ def evaluate(
     print_scores(gold, predicted, type, as_json)
 
 
+@app.command(epilog=_example("new-names runs/chemicals/annotations --model runs/chemicals/model --out new.tsv"))
+def new_names(
+    inputs: Annotated[list[str], Argument(metavar="ANNOTATED...", help="Documents that have mentions.")],
+    model: ModelFolder,
+    out: Annotated[str, Option(metavar="FILE", help="A .tsv or .csv file, or - for standard output.")],
+    min_documents: Annotated[int, Option(min=1, help="Leave out names that are in fewer.")] = 1,
+    overwrite: Overwrite = False,
+) -> None:
+    """Rank the names that were found and that the vocabulary lacks."""
+    from jobs.new_names import write_new_names
+
+    write_new_names(inputs, model, out, min_documents, overwrite)
+
+
+@app.command(epilog=_example("report runs/chemicals"))
+def report(run: Annotated[str, Argument(metavar="RUN", help="The folder of a finished run.")]) -> None:
+    """Write a run's report.html again."""
+    from ditrain.report.run import write_report
+    from ditrain.storage import absolute
+
+    print(write_report(absolute(run)))
+
+
+@app.command(epilog=_example("serve --model runs/chemicals/model"))
+def serve(
+    model: AnyModel = None,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+) -> None:
+    """Annotate over HTTP: a JSON endpoint, and a page to paste text into."""
+    from jobs.serve import serve
+
+    serve(model, host, port)
+
+
+def _stop() -> None:
+    """Ray's threads can abort an interpreter that shuts down under them, and downloads would hold it up."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    print("\nStopped. Finished work is kept; run the same command to go on.", file=sys.stderr, flush=True)
+    atexit._run_exitfuncs()
+    os._exit(_INTERRUPTED)
+
+
 def main() -> None:
     try:
         app(prog_name="ditrain")
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            _stop()
+        raise
     except InputError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.filename else str(error)
-        place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"error: {place}{reason}. Finished work is kept; fix this and run the same command again.")
+        sys.exit(f"error: {explained(error)}")

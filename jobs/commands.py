@@ -1,12 +1,14 @@
 """`match`, `annotate` and `link` on files of the user's choosing, outside any run."""
 
+import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from ditrain import storage
+from ditrain import BUILT_IN_MODEL, storage
 from ditrain.artifacts import read_config
 from ditrain.corpus.shards import other_shards, plan_shards, read_shards
 from ditrain.errors import InputError
@@ -20,12 +22,12 @@ from jobs.match import matching
 from jobs.model import annotating
 from jobs.runtime import session
 from jobs.runtime.datasets import Pass, build
-from jobs.runtime.outputs import check_shared, claimed, replacing
+from jobs.runtime.outputs import check_shared, claimed, replacing, target_of
 from jobs.runtime.progress import bar, console, duration
 from jobs.runtime.stages import key_of
 
 # Ray takes some ten seconds to start. One process gets through about this many bytes in twice that.
-_MATCH_ALONE, _MODEL_ALONE = 150 << 20, 2 << 20
+_MATCH_ALONE, _STUDENT_ALONE, _MODEL_ALONE = 150 << 20, 12 << 20, 2 << 20
 _MATCHERS_KEPT = 4
 
 
@@ -48,13 +50,18 @@ def match_files(job: Job, vocabulary: VocabularySettings, settings: MatchSetting
             storage.copy_folder(compiled, draft / key)
         return matching(key, f"{shared}/{key}")
 
-    _process(job, prepare, _MATCH_ALONE, vocabulary.files)
+    with _files_of(job.inputs) as files:
+        _process(job, files, prepare, _MATCH_ALONE, vocabulary.files)
 
 
-def annotate_files(job: Job, model: str, link_only: bool) -> None:
-    folder = storage.absolute(model)
-    key = read_config(storage.local(folder), "model")["key"]
-    _process(job, lambda _: annotating(key, folder, link_only=link_only), _MODEL_ALONE, [])
+def annotate_files(job: Job, model: str | None, *, link_only: bool = False, teacher: bool = False) -> None:
+    folder = storage.absolute(model or BUILT_IN_MODEL)
+    record = read_config(storage.local(folder), "model")
+    if link_only and not record["links"]:
+        raise InputError(f"{folder} cannot link. Train a linker with `ditrain run link vocabulary=FILE`.")
+    work = annotating(record["key"], folder, link_only=link_only, teacher=teacher)
+    with _files_of(job.inputs) as files:
+        _process(job, files, lambda _: work, _MODEL_ALONE if work.gpu else _STUDENT_ALONE, [])
 
 
 def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSettings) -> Path:
@@ -70,16 +77,15 @@ def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSet
     return folder
 
 
-def _process(job: Job, prepare: Callable[[str], Pass], alone: int, other_inputs: list[str]) -> None:
-    files, format = document_files(map(storage.absolute, job.inputs)), format_for(job.out, job.format)
-    out = _target(job.out)
+def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: int, other_inputs: list[str]) -> None:
+    format, out = format_for(job.out, job.format), target_of(job.out)
     for file in files + storage.expand(other_inputs):
-        if f"{_target(file)}/".startswith(f"{out}/"):
+        if f"{os.path.realpath(file) if os.path.exists(file) else file}/".startswith(f"{out}/"):
             raise InputError(f"The output would replace the input {file}. Give another --out.")
     for file in files:
         reader_for(file)
     direct = format == "parquet" and is_dataset(out)
-    with claimed(out, "dataset") if direct else _parts_for(out, job.overwrite) as folder:
+    with claimed(out, "dataset") if direct else _parts_for(out, format, job.overwrite) as folder:
         if direct and not job.overwrite and (others := other_shards(folder, plan_shards(files, folder, ""))):
             raise InputError(
                 f"{out} holds the results of {len(others)} other inputs, such as {others[0]}. To add to it, list the "
@@ -90,32 +96,43 @@ def _process(job: Job, prepare: Callable[[str], Pass], alone: int, other_inputs:
         dataset = build(work, files, folder, Resources(), ray_from=alone)
         if not direct:
             write_file(read_shards(dataset.shards), out, format)
+    if not dataset.summary["documents"]:
+        console.print(f"There are no documents in {', '.join(job.inputs)}.")
     if out != "-":
         took = "already done" if dataset.cached else duration(dataset.seconds)
         console.print(f"✓ {work.name}: {dataset.summary['documents']:,} documents, {took}: {out}")
 
 
-def _target(out: str) -> str:
-    """Output is renamed into place, which would replace a link, a pipe or a device instead of writing to it."""
-    if out == "-" or storage.is_remote(out):
-        return out.rstrip("/")
-    path = Path(out).expanduser().resolve()
-    if path.exists() and not (path.is_file() or path.is_dir()):
-        raise InputError(f"{out} is not a file or a folder. Use --out - and redirect standard output.")
-    return str(path)
+@contextmanager
+def _files_of(inputs: list[str]) -> Iterator[list[str]]:
+    """Standard input and pipes can be read only once, and a file is read first for its format."""
+    with tempfile.TemporaryDirectory(prefix="ditrain-") as folder:
+        paths = [storage.absolute(given) for given in inputs]
+        for number, given in enumerate(inputs):
+            if given == "-" or Path(given).is_fifo():
+                paths[number] = f"{folder}/{'stdin' if given == '-' else Path(given).name}"
+                with open(0 if given == "-" else given, "rb") as stream, open(paths[number], "wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+        yield document_files(paths)
 
 
 @contextmanager
-def _parts_for(out: str, overwrite: bool) -> Iterator[str]:
+def _parts_for(out: str, format: str, overwrite: bool) -> Iterator[str]:
     """A folder for the shards that one file is made from. After a failure it stays, for the rerun."""
     if out == "-":
         with tempfile.TemporaryDirectory(prefix="ditrain-") as folder:
             yield folder
         return
-    if storage.is_folder(out):
-        raise InputError(f"{out} is a folder, and only Parquet is written to one. Give --out a file name.")
+    if format != "brat" and storage.is_folder(out):
+        raise InputError(f"{out} is a folder, and only Parquet and brat are written to one. Give --out a file name.")
+    if (
+        format == "brat"
+        and storage.exists(out)
+        and not (storage.is_folder(out) and (overwrite or not storage.children(out)))
+    ):
+        raise InputError(f"{out} exists, and brat's files may have been edited. Give a new folder, or --overwrite.")
     parent, _, name = out.rpartition("/")
-    with replacing(out, overwrite):
+    with nullcontext() if format == "brat" else replacing(out, overwrite):
         with claimed(f"{parent}/.{name}.parts", "dataset") as folder:
             yield folder
         storage.remove(folder)

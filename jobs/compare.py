@@ -34,12 +34,16 @@ def variants(recipe: Recipe) -> dict[str, list[Recipe]]:
     return {name: [varied(recipe, name, row.set, seed) for seed in seeds] for name, row in table.rows.items()}
 
 
-def compare(base: Run, table: Comparison) -> None:
+def row_runs(base: Run) -> dict[str, list[Run]]:
     """The runs share their stages, so what two rows have in common is done once."""
-    runs = {
-        name: [Run(recipe, _folder(base, number, name, recipe), base.folder, base.told) for recipe in recipes]
+    return {
+        name: [Run(recipe, _folder(base, number, name, recipe), base.folder, told=base.told) for recipe in recipes]
         for number, (name, recipes) in enumerate(variants(base.recipe).items(), 1)
     }
+
+
+def compare(base: Run, table: Comparison) -> None:
+    runs = row_runs(base)
     for group in runs.values():
         check(group[0])
     figures: Figures = {}
@@ -71,12 +75,12 @@ def _facts(name: str, run: Run) -> dict[str, Any]:
     if run.recipe.train.method != "dictionary":
         features(run)  # a finished tagger would not ask for this stage, and its time would be missing
     scores = {test: reports["model"] for test, reports in evaluate(run).items()}
-    return {stage: {"seconds": run.seconds[stage], **summary} for stage, summary in run.summaries.items()} | scores
+    return {name: {"seconds": run.seconds[name], **stage.summary} for name, stage in run.stages.items()} | scores
 
 
 def _by_document(run: Run, path: str) -> list[list[int]] | None:
     test, _, measure = path.partition("/")
-    return dict(storage.read_json(scorings(run)[test].by_document)).get(measure)
+    return dict(storage.read_json(scorings(run)[test].beside("by-document"))).get(measure)
 
 
 def _look_up(facts: Any, path: str) -> float | None:

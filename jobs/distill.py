@@ -9,9 +9,8 @@ from ditrain.evaluation.gold import read_gold
 from ditrain.formats.writing import write_file
 from ditrain.settings.tagging import DistillSettings
 from ditrain.tagging.examples import write_examples
-from ditrain.tagging.swapping import NameSwapper
-from ditrain.vocabulary.store import Vocabulary
-from jobs.match import match, matcher, training_text
+from jobs.examples import swapped
+from jobs.match import match, training_text
 from jobs.model import annotating, assemble
 from jobs.runtime.datasets import build
 from jobs.runtime.fitting import fit_all
@@ -25,7 +24,7 @@ _SHARD_CHARACTERS = 1_000_000
 @step
 def distill(run: Run) -> Stage | None:
     settings = run.recipe.distill
-    if not (train(run) and settings and run.recipe.corpus):
+    if not (settings and run.recipe.corpus) or run.recipe.hide or run.recipe.train.method == "dictionary":
         return None
     if match(run).summary["documents"] < settings.min_documents:
         return None
@@ -56,7 +55,6 @@ def _lessons(run: Run, settings: DistillSettings) -> Stage:
         with bar("labelling sentences"), storage.new_files(f"{folder}/examples") as draft:
             if gold:
                 return write_examples([read_shards(shards), read_gold(gold)], draft)
-            swapper = NameSwapper(Vocabulary.load(storage.local(matcher(run).folder)), recipe.train.seed)
-            return write_examples([read_shards(shards), swapper(read_shards(shards), recipe.train.swaps)], draft)
+            return write_examples([read_shards(shards), swapped(run, read_shards(shards))], draft)
 
     return run.stage("teach", [work.key, text_key, settings.documents], label)

@@ -18,6 +18,11 @@ from jobs.runtime.progress import bar
 from jobs.runtime.stages import Run, Stage, models_key, step
 
 
+def swapped(run: Run, documents: Iterable[Document]) -> Iterable[Document]:
+    swapper = NameSwapper(Vocabulary.load(storage.local(matcher(run).folder)), run.recipe.train.seed)
+    return swapper(documents, run.recipe.train.swaps)
+
+
 @step
 def examples(run: Run) -> Stage:
     gold, hide, settings, unsure = run.recipe.tagger_gold, run.recipe.hide, run.recipe.train, unsure_matcher(run)
@@ -30,8 +35,7 @@ def examples(run: Run) -> Stage:
     def sources() -> list[Iterable[Document]]:
         if gold:
             return [read_gold(gold)]
-        swapper = NameSwapper(Vocabulary.load(storage.local(matcher(run).folder)), settings.seed)
-        return [sample(), swapper(sample(), settings.swaps)]
+        return [sample(), swapped(run, sample())]
 
     def work(folder: str) -> dict[str, int]:
         with bar("labelling sentences"), storage.new_files(folder) as draft:

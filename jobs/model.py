@@ -23,7 +23,7 @@ def assemble(run: Run, folder: str, more: Mapping[str, str], *inputs: object) ->
     if keeps:
         parts["matcher"] = matcher(run).folder
     key, record = key_of(tagger, keeps and matcher(run), settings.whole_document, joins, inputs), f"{folder}/model.json"
-    if not storage.exists(record) or storage.read_json(record)["key"] != key:
+    if not run.dry and not (storage.exists(record) and storage.read_json(record)["key"] == key):
         storage.remove(record)  # first to go and last to come, so half a model never loads
         storage.remove(folder)
         with storage.new_files(folder) as draft:

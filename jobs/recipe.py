@@ -1,6 +1,7 @@
 """Reads a recipe and its `key=value` overrides into settings."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -15,6 +16,7 @@ from ditrain.errors import InputError
 from ditrain.formats.streams import open_text
 from ditrain.settings.fields import Anchored, section_of
 from ditrain.settings.recipe import Recipe
+from jobs.fetched import fetched_setting
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -33,7 +35,20 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
         for part in reversed(key.split(".")):
             patch = {part: patch}
         settings = _merged(settings, patch)
-    return _validated(settings, f"Recipe {name}")
+    return _completed(settings, settings.pop("fetched", None) or {}, f"Recipe {name}")
+
+
+def _completed(settings: dict[str, Any], fetched: dict[str, Any], place: str) -> Recipe:
+    """Fetched data is used only for what the recipe cannot do without. `annotate` goes with `corpus`."""
+    try:
+        return _validated(settings, place)
+    except InputError as problem:
+        lacking = re.search(r"Add (\w+)[\w.]*=PATH", str(problem))
+        if not (lacking and lacking[1] in fetched):
+            raise
+        keys = [lacking[1], *({"annotate"} & fetched.keys() if lacking[1] == "corpus" else [])]
+        found = {key: fetched_setting(fetched.pop(key), problem) for key in keys}
+    return _completed(_merged(found, settings), fetched, place)
 
 
 def varied(recipe: Recipe, row: str, *changes: dict[str, Any]) -> Recipe:

@@ -3,12 +3,23 @@
 from functools import partial
 
 from ditrain import storage
+from ditrain.evaluation.gold import read_gold
+from ditrain.linking.identifiers import split_ids
+from ditrain.settings.inputs import Gold
 from ditrain.vocabulary.store import Vocabulary
-from jobs.check import check
 from jobs.define import define
 from jobs.match import vocabulary
 from jobs.runtime.fitting import fit_all
 from jobs.runtime.stages import Run, Stage, key_of, models_key, step
+
+
+@step
+def linked_gold(run: Run) -> Gold | None:
+    """The gold, if it has a dev split and both splits have concept ids."""
+    gold = run.recipe.gold
+    splits = [gold.train, gold.dev] if gold and gold.dev else []
+    linked = [any(split_ids(m.concept_id) for d in read_gold(split) for m in d.mentions) for split in splits]
+    return gold if linked and all(linked) else None
 
 
 @step
@@ -19,7 +30,7 @@ def train_linker(run: Run) -> Stage | None:
     entities = vocabulary(run)
     if not Vocabulary.load(storage.local(entities.folder)).identified.any():
         return None
-    gold = run.recipe.gold if check(run).summary["gold links"] else None
+    gold = linked_gold(run)
     practise = not gold or run.recipe.tune.combiner == "learned"
     generated = (
         define(run) if gold and settings.encoder and settings.score_def in ("bilinear", "filled", "separate") else None

@@ -6,11 +6,10 @@ from typing import Any
 
 from ditrain import storage
 from ditrain.settings.linking import TuneSettings
-from jobs.check import check
 from jobs.runtime.hardware import capacity
 from jobs.runtime.progress import watch
 from jobs.runtime.stages import Run, Stage, step
-from jobs.train_linker import train_linker
+from jobs.train_linker import linked_gold, train_linker
 
 _SHARES = 0.25, 1.0
 """A trial trains for a quarter of its epochs. If that puts it in the better half so far, it trains for all."""
@@ -25,7 +24,7 @@ def tune(run: Run) -> Stage | None:
     def work(folder: str) -> dict[str, object]:
         capacity(run.recipe.resources)
         # A wrong link costs a user more than a missing one. Without gold, no dev set can say otherwise.
-        least = 0.0 if check(run).summary["gold links"] else 0.5
+        least = 0.0 if linked_gold(run) else 0.5
         trials: list[dict[str, Any]] = []
         search = partial(_search, scores.folder, folder, settings, least)
         watch(

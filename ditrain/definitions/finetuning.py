@@ -20,8 +20,10 @@ from ditrain.definitions.rouge import rouge_l
 from ditrain.definitions.shortlist import commonest, write_shortlist
 from ditrain.hub import model_folder, quiet_transformers
 from ditrain.settings.linking import DefineSettings
-from ditrain.training import Trainer, pick
+from ditrain.training import Batch, Trainer
 from ditrain.vocabulary.store import Vocabulary
+
+_EXAMPLES = 5
 
 
 def train_generator(vocabulary: str, way: Direction, settings: DefineSettings, trainer: Trainer) -> dict[str, float]:
@@ -32,8 +34,10 @@ def train_generator(vocabulary: str, way: Direction, settings: DefineSettings, t
     with storage.new_files(f"{trainer.folder}/generator") as draft:
         export(model.cpu(), tokenizer, common, draft)
         greedy = settings.model_copy(update={"beams": 1})
-        tested = _tested(Generator(draft, greedy, trainer.device.type), held_out) if held_out else {}
-    return {"pairs": len(pairs), **tested}
+        written = Generator(draft, greedy, trainer.device.type)([prompt for prompt, _ in held_out])
+    examples = [[*pair, text] for pair, text in zip(held_out, written, strict=True)]
+    storage.write_json(f"{trainer.folder}/examples.json", examples[:_EXAMPLES])
+    return {"pairs": len(pairs), **(_tested(written, held_out) if held_out else {})}
 
 
 def fine_tuned(
@@ -56,8 +60,8 @@ def fine_tuned(
     def padded(texts: list[list[int]], rows: Ints) -> Tensor:
         return pad_sequence([torch.tensor(texts[row]) for row in rows], True, tokenizer.pad_token_id).to(trainer.device)
 
-    def loss_of(number: int) -> Tensor:
-        rows = batches[pick(number, len(batches), settings.seed)]
+    def loss_of(batch: Batch) -> Tensor:
+        rows = batch.share(batches[batch.pick(len(batches), settings.seed)])
         asked, wanted = padded(prompts, rows), padded(answers, rows)
         shifted, real = model.prepare_decoder_input_ids_from_labels(wanted), wanted != tokenizer.pad_token_id
         states = model.base_model(asked, asked != tokenizer.pad_token_id, shifted, use_cache=False).last_hidden_state
@@ -70,10 +74,9 @@ def fine_tuned(
     return model, tokenizer, common
 
 
-def _tested(generator: Generator, pairs: list[Pair]) -> dict[str, float]:
+def _tested(written: list[str], pairs: list[Pair]) -> dict[str, float]:
     """Copying may take the whole prompt or as many words as were written, whichever does better."""
     prompts, wanted = zip(*pairs, strict=True)
-    written = generator(prompts)
     copies = [" ".join(prompt.split()[: len(text.split())]) for prompt, text in zip(prompts, written, strict=True)]
     return {"ROUGE-L": rouge_l(written, wanted), "by copying": max(rouge_l(copy, wanted) for copy in (prompts, copies))}
 

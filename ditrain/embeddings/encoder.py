@@ -51,7 +51,7 @@ class Encoder(nn.Module):
     def _pool(self, texts: Sequence[str], origins: Ints, starts: Ints, ends: Ints) -> Tensor:
         window = min(_MAX_WINDOW, self.tokenizer.model_max_length, self.model.config.max_position_embeddings - 2)
         encoded = self.tokenizer(
-            list(texts),
+            [text.encode(errors="replace").decode() for text in texts],  # the tokenizer refuses a lone surrogate
             truncation=True,
             max_length=window,
             return_overflowing_tokens=True,

@@ -16,7 +16,7 @@ from ditrain.embeddings.text import CODES, SYMBOLS
 from ditrain.errors import InputError
 from ditrain.optimising import matrices_of
 from ditrain.settings.tagging import PretrainSettings
-from ditrain.training import Trainer, batch_rows, shuffled
+from ditrain.training import Batch, Trainer, shuffled
 
 _HELD_OUT_WINDOWS = 512
 
@@ -48,8 +48,8 @@ def train_language_model(
         symbols = torch.from_numpy(numbers[codes[positions]]).to(trainer.device)
         return cross_entropy(model.decoder(model(symbols[:-1])).flatten(0, 1), symbols[1:].flatten())
 
-    def loss_of(number: int) -> Tensor:
-        return loss_on(rest[batch_rows(number, len(rest), settings.batch, settings.seed)])
+    def loss_of(batch: Batch) -> Tensor:
+        return loss_on(rest[batch.rows(len(rest), settings.batch, settings.seed)])
 
     batches = math.ceil(settings.characters / (settings.batch * settings.window))
     rate, matrices = settings.learning_rate, matrices_of(model.rnn)

@@ -102,16 +102,15 @@ def _typed_span(mention: Mention) -> tuple[object, ...]:
     return mention.start, mention.end, mention.type.lower()
 
 
-def _links(wanted: list[Mention], found: list[Mention]) -> tuple[int, int, int, int]:
-    """The right links, the right spans with a wrong concept, the other predictions, and the other gold mentions.
+def is_right_link(given: list[str], wanted: list[str]) -> bool:
+    """Where gold joins several ids, any of them is right, but each that is given must be."""
+    return bool(given) and all(any(same_concept(guess, truth) for truth in wanted) for guess in given)
 
-    Where gold joins several ids, any one of them is right.
-    """
+
+def _links(wanted: list[Mention], found: list[Mention]) -> tuple[int, int, int, int]:
+    """The right links, the right spans with a wrong concept, the other predictions, and the other gold mentions."""
     right, given = _concepts(wanted), _concepts(found)
-    correct = sum(
-        all(any(same_concept(guess, truth) for truth in right.get(span, [])) for guess in ids)
-        for span, ids in given.items()
-    )
+    correct = sum(is_right_link(ids, right.get(span, [])) for span, ids in given.items())
     shared = len(right.keys() & given.keys())
     return correct, shared - correct, len(given) - shared, len(right) - shared
 

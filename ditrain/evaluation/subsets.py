@@ -10,11 +10,11 @@ from ditrain.matching.matcher import Matcher
 from ditrain.vocabulary.store import Vocabulary
 
 
-def with_unseen_names(documents: Sequence[Document], dictionary: Matcher) -> list[Document]:
-    """The names that a dictionary lacks, which are what a tagger is trained for."""
+def by_listing(documents: Sequence[Document], dictionary: Matcher) -> tuple[list[Document], list[Document]]:
+    """The names that a dictionary has, and those that it lacks, which are what a tagger is trained for."""
     names = list({mention.text for document in documents for mention in document.mentions})
     listed = dict(zip(names, dictionary.lists(names), strict=True))
-    return _only(documents, lambda mention: not listed[mention.text])
+    return _only(documents, lambda m: listed[m.text]), _only(documents, lambda m: not listed[m.text])
 
 
 def with_definitions(documents: Sequence[Document], vocabulary: Vocabulary, *sources: str) -> list[Document]:

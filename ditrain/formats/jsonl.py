@@ -46,14 +46,17 @@ def checked_document(row: str | dict[str, object], place: str) -> Document:
 
 
 def write(documents: Iterable[Document], file: TextIO) -> None:
-    for document in documents:
-        record: dict[str, object] = {"id": document.id, "text": document.text}
-        if document.title_length:
-            record["title_length"] = document.title_length
-        record["mentions"] = [_fields(mention) for mention in document.mentions]
-        if document.relations:
-            record["relations"] = document.relations
-        file.write(json.dumps(record, ensure_ascii=False) + "\n")
+    file.writelines(json.dumps(record_of(document), ensure_ascii=False) + "\n" for document in documents)
+
+
+def record_of(document: Document) -> dict[str, object]:
+    record: dict[str, object] = {"id": document.id, "text": document.text}
+    if document.title_length:
+        record["title_length"] = document.title_length
+    record["mentions"] = [_fields(mention) for mention in document.mentions]
+    if document.relations:
+        record["relations"] = document.relations
+    return record
 
 
 def _fields(mention: Mention) -> dict[str, object]:

@@ -14,7 +14,6 @@ MAX_PMID = 999_999_999
 
 _CITATIONS = xml.query("PubmedArticle/MedlineCitation | MedlineCitation | PubmedBookArticle/BookDocument")
 _DELETED = xml.query("DeleteCitation/PMID | DeleteDocument/PMID")
-_TEXT = xml.query(".")
 _TITLES = [xml.query(path) for path in ("ArticleTitle", "VernacularTitle", "Book/BookTitle")]
 _INDENTATION = re.compile(r"(?<!\s)[^\S\n]*+\n\s*")
 
@@ -65,7 +64,7 @@ def _document(pmid: str, article: xml.Node) -> Document:
     sections = []
     section = article.child("Abstract").child("AbstractText")
     while section:
-        if text := _tidy(_TEXT.evaluate_string(section)):
+        if text := _tidy(xml.text_of(section)):
             label = section.attribute("Label").value().strip()
             sections.append(f"{label}: {text}" if label and label != "UNLABELLED" else text)
         section = section.next_sibling("AbstractText")

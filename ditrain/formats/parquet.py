@@ -43,6 +43,12 @@ def to_table(documents: Sequence[Document]) -> pa.Table:
     return pa.table([[getattr(document, name) for document in documents] for name in SCHEMA.names], SCHEMA)
 
 
+def mention_table(documents: Iterable[Document]) -> pa.Table:
+    schema = pa.schema([("id", pa.string()), *_SPAN, *_LABEL, *_REST])
+    rows = pa.array(((d.id, *mention) for d in documents for mention in d.mentions), pa.struct(schema))
+    return pa.Table.from_struct_array(rows)
+
+
 def write(documents: Iterable[Document], file: Path, metadata: dict[str, str] | None = None) -> None:
     with new_writer(file, metadata) as writer:
         for batch in batched(documents, _ROW_GROUP_CHARACTERS):

@@ -5,38 +5,43 @@ from collections.abc import Callable, Iterable, Iterator
 from ditrain import storage
 from ditrain.documents import MAX_CHARACTERS, Document
 from ditrain.errors import InputError
-from ditrain.formats import chemdner, jsonl, medline, parquet, pubtator, xml
-from ditrain.formats.streams import head, is_json, open_text, plain_name, suffix
+from ditrain.formats import bioc, brat, chemdner, conll, jsonl, medline, nbib, parquet, pubtator, rows, xml
+from ditrain.formats.streams import head, is_json, plain_name, suffix
 
 Reader = Callable[[str], Iterator[Document]]
-_KNOWN = "Medline XML, JSONL, PubTator, CHEMDNER, Parquet or plain text"
+_KNOWN = "Medline XML or text, JSONL, PubTator, BioC, brat, CoNLL, CHEMDNER, Parquet, a table or plain text"
+_NOT_TEXT = ("%PDF", "{\\rtf")
 
 
 def reader_for(path: str) -> Reader:
     start, ending = head(path), suffix(path)
-    root = xml.root_name(start)
+    root, first_line = xml.root_name(start), start.partition("\n")[0]
+    if path.endswith(".txt") and storage.exists(brat.annotations_of(path)):
+        return brat.read
     if root in medline.ROOTS:
         return medline.read
+    if root == bioc.ROOT:
+        return bioc.read_xml
     if ending == "parquet" or start.startswith("PAR1\x15"):
         return parquet.read
+    if start.startswith(("{", "[")) and bioc.JSON_START.search(start):
+        return bioc.read_json
     if is_json(path, start):
         return jsonl.read
     if ending == "pubtator" or pubtator.TITLE_LINE.search(start[:2000]):
         return pubtator.read
-    if ".abstracts." in plain_name(path) and start.partition("\n")[0].count("\t") == 2:
+    if ending == "nbib" or nbib.FIRST_LINE.search(start[:2000]):
+        return nbib.read
+    if ".abstracts." in plain_name(path) and first_line.count("\t") == 2:
         return chemdner.read
+    if ending in ("conll", "iob", "bio") or (ending != "csv" and conll.FIRST_LINES.match(start)):
+        return conll.read
     if ending == "xml" or start.startswith(("<?xml", "<!DOCTYPE")):
         found = f"its root is <{root}>" if root else "it has no root element in UTF-8"
-        raise InputError(f"{path} is not Medline XML: {found}. Give {_KNOWN}.")
-    if "\0" in start or start.startswith(("%PDF", "PMID- ")) or ending in ("csv", "tsv"):
+        raise InputError(f"{path} is not Medline XML or BioC: {found}. Give {_KNOWN}.")
+    if ending != "xlsx" and ("\0" in start or start.startswith(_NOT_TEXT) or ending == "ann"):
         raise InputError(f"{path} is not in a format that ditrain reads. Give {_KNOWN}, in UTF-8.")
-    return _read_plain
-
-
-def _read_plain(path: str) -> Iterator[Document]:
-    with open_text(path, newline="") as file:
-        name = plain_name(path)
-        yield Document(name.rpartition(".")[0] or name, file.read(MAX_CHARACTERS + 1))
+    return rows.read if ending in ("csv", "tsv", "xlsx") or first_line.startswith("PMID,Title,") else brat.read
 
 
 def read_file(path: str, ledger: medline.Ledger | None = None) -> Iterator[Document]:
@@ -59,11 +64,17 @@ def read_files(paths: Iterable[str]) -> Iterator[Document]:
 def document_files(paths: Iterable[str]) -> list[str]:
     """The files that paths stand for, less those that only annotate another of them."""
     files = storage.expand(paths)
-    beside = {chemdner.annotations_of(file) for file in files if ".abstracts." in file}
-    return [file for file in files if file not in beside]
+    beside = {other for file in files for other in _beside(file)}
+    in_brat = any(file.endswith(".ann") for file in files)  # its folders hold its settings too
+    return [file for file in files if file not in beside and not (in_brat and file.endswith(".conf"))]
+
+
+def _beside(path: str) -> set[str]:
+    """Where a second file with its annotations would be."""
+    return {chemdner.annotations_of(path), brat.annotations_of(path)} - {path}
 
 
 def fingerprint(path: str) -> str:
     """Changes when the documents in a file do, its annotations in a second file included."""
-    files = {path, chemdner.annotations_of(path)}
+    files = {path, *_beside(path)}
     return storage.digest([storage.fingerprint(file) for file in sorted(files) if storage.exists(file)])

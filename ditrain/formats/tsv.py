@@ -1,21 +1,29 @@
-"""A table of mentions, one a row, for spreadsheets."""
+"""Tables for spreadsheets, such as that of mentions, one a row."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from ditrain.documents import Document, Mention
+from ditrain.formats.tables import FORMULA_STARTS
 
-_COLUMNS = Mention._fields[:-1]
+MENTION_COLUMNS = ("id", *Mention._fields[:-1])
 
 
-def write(documents: Iterable[Document], file: TextIO) -> None:
-    table = csv.writer(file, delimiter="\t", lineterminator="\n")
-    table.writerow(["id", *_COLUMNS])
-    for document in documents:
-        table.writerows(map(_inert, [document.id, *mention[:-1]]) for mention in document.mentions)
+def mention_rows(documents: Iterable[Document]) -> Iterable[tuple[object, ...]]:
+    return ((document.id, *mention[:-1]) for document in documents for mention in document.mentions)
+
+
+def write(documents: Iterable[Document], file: TextIO, separator: str = "\t") -> None:
+    write_rows(MENTION_COLUMNS, mention_rows(documents), file, separator)
+
+
+def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO, separator: str) -> None:
+    table = csv.writer(file, delimiter=separator, lineterminator="\n")
+    table.writerow(columns)
+    table.writerows(map(_inert, row) for row in rows)
 
 
 def _inert(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple(FORMULA_STARTS)) else value

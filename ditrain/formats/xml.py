@@ -13,6 +13,7 @@ Node = Any
 _CHUNK = 1 << 19  # a tree this small stays in the CPU's cache, and parses three times as fast
 _MAX_RECORD = 1 << 28
 _OPTIONS = pugi.PARSE_DEFAULT | pugi.PARSE_WS_PCDATA
+_TEXT = pugi.XPathQuery(".")
 
 
 def root_name(start: str) -> str | None:
@@ -66,6 +67,10 @@ def _line_at(path: str, offset: int) -> int:
 
 def query(xpath: str) -> Any:
     return pugi.XPathQuery(xpath)
+
+
+def text_of(node: Node) -> str:
+    return str(_TEXT.evaluate_string(node))
 
 
 def strings(node: Node, xpath: Any) -> list[str]:

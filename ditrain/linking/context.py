@@ -14,7 +14,7 @@ from ditrain.linking.definitions import DefinitionVectors
 from ditrain.linking.scores import Columns
 from ditrain.settings.linking import LinkerSettings
 from ditrain.stored import StoredModule
-from ditrain.training import Trainer, batch_rows
+from ditrain.training import Batch, Trainer
 
 _BATCH = 256
 _LEAST_BATCHES = 100
@@ -80,12 +80,10 @@ class ContextScorer(StoredModule):
         mention. Here the mention gives the weights that its candidates' definitions are read with.
         """
         mentions, slots = standard(vectors, self), definitions.slots[candidates]
-        rows, places = np.unique(slots, return_inverse=True)
-        needed = torch.from_numpy(definitions.vectors[rows].astype(np.float32)).to(mentions.device)
-        columns, present = (
-            torch.from_numpy(a).to(mentions.device) for a in (places.reshape(len(slots), slots[0].size), slots > 0)
-        )
-        fits = (self.ask(mentions) @ needed.T).float().gather(1, columns).view(slots.shape)
+        present = torch.from_numpy(slots > 0).to(mentions.device)
+        needed = torch.from_numpy(definitions.vectors[slots[slots > 0]]).to(mentions.device).float()
+        asked = self.ask(mentions).float().index_select(0, present.nonzero()[:, 0])
+        fits = asked.new_zeros(slots.shape).masked_scatter(present, (asked * needed).sum(1))
         by_source = fits * self.source_weight + present * self.source_prior
         logits: Tensor = self.mention_prior(mentions).float() + by_source.sum(2)
         return logits
@@ -111,8 +109,8 @@ def fit_context(
         torch.from_numpy(a).to(trainer.device) for a in (classes, candidates == answers[:, None], candidates >= 0)
     ]
 
-    def loss_of(number: int) -> Tensor:
-        rows = batch_rows(number, len(answers), _BATCH, settings.seed)
+    def loss_of(batch: Batch) -> Tensor:
+        rows = batch.rows(len(answers), _BATCH, settings.seed)
         wanted, right, real = (target[rows] for target in targets)
         loss = cross_entropy(scorer.classify(vectors[rows]), wanted)
         if settings.as_published or not definitions.sources:

@@ -42,7 +42,7 @@ def train_scorer(sources: Sources, settings: LinkerSettings, practise: bool, tra
         scorer, train, dev = learn_from_gold(scorer, *splits, encoder, definitions, settings, trainer, practise)
     else:
         count = min(settings.names, 6 * len(entities.names))
-        train, dev = (practise_names(scorer, size, settings.seed + n) for n, size in enumerate((count, count // 3)))
+        train, dev = (practise_names(scorer, size, settings.seed + n) for n, size in enumerate((count, 1 + count // 3)))
     with storage.new_files(trainer.folder) as draft:
         scorer.save(draft / "linker")
         if encoder:

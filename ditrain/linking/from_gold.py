@@ -12,7 +12,7 @@ from ditrain.documents import UNTYPED, Document, batched
 from ditrain.errors import InputError
 from ditrain.linking.context import fit_context
 from ditrain.linking.definitions import Definitions, DefinitionVectors
-from ditrain.linking.hits import NIL
+from ditrain.linking.hits import NIL, pair_numbers
 from ditrain.linking.identifiers import bare, split_ids
 from ditrain.linking.memory import Memory
 from ditrain.linking.practice import UNLISTED, Practice
@@ -60,7 +60,10 @@ def learn_from_gold(
         scorer = replace(plain, memory=Memory.of(queries[chosen], answers[chosen], plain.names.encoder))
         if encoder is None or vectors is None:
             return scorer
-        examples = queries.vectors[chosen], answers[chosen], candidates[chosen]
+        # The networks learn from mentions as they will be read: one for each name in a document, if those are pooled.
+        distinct, repeats = queries[chosen].distinct(scorer)
+        firsts = np.unique(pair_numbers(repeats, answers[chosen]), return_index=True)[1]
+        examples = distinct.vectors[repeats[firsts]], answers[chosen][firsts], candidates[chosen][firsts]
         context = fit_context(*examples, vectors, settings, replace(trainer, part=part))
         scorer = replace(scorer, context=context, definitions=vectors)
         if not settings.as_published:
@@ -69,7 +72,8 @@ def learn_from_gold(
         prior = fit_prior(*examples, defined, readers, settings, replace(trainer, part=f"prior-{part}"))
         return replace(scorer, prior=prior)
 
-    scorer, doubted = fitted(np.ones(len(answers), bool), "all"), _with_doubtful_types(queries, settings.seed)
+    scorer = fitted(np.ones(len(answers), bool), "all")
+    doubted = _with_doubtful_types(queries, queries.distinct(scorer)[1], settings.seed)
     tested = Practice(_scored(scorer, dev_queries), dev_answers)
     if not practise:
         return scorer, tested, tested
@@ -105,9 +109,11 @@ def _examples(documents: Sequence[Document], scorer: Scorer, encoder: "Encoder |
     return queries, np.array([answer(m.concept_id) for document in documents for m in document.mentions])
 
 
-def _with_doubtful_types(queries: Queries, seed: int) -> Queries:
-    """In use, a mention's type is a tagger's guess, or is missing."""
+def _with_doubtful_types(queries: Queries, repeats: Ints, seed: int) -> Queries:
+    """In use, a mention's type is a tagger's guess, or is missing. Mentions that are read as one change as one."""
     random = np.random.default_rng(seed)
-    types = np.where(random.random(len(queries)) < 0.1, random.permutation(queries.types), queries.types)
+    types = np.where(
+        random.random(len(queries))[repeats] < 0.1, random.permutation(queries.types)[repeats], queries.types
+    )
     untyped = random.random(queries.documents.max() + 1) < 0.25
     return replace(queries, types=np.where(untyped[queries.documents], UNTYPED, types))

@@ -12,7 +12,8 @@ NIL = -1
 
 
 def pair_numbers(queries: ArrayLike, others: ArrayLike) -> Ints:
-    return (np.asarray(queries, np.int64) << 32) + np.asarray(others)
+    pairs: Ints = (np.asarray(queries, np.int64) << 32) + np.asarray(others)
+    return pairs
 
 
 @dataclass(frozen=True)

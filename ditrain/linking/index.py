@@ -1,5 +1,6 @@
 """Finds the concepts whose names are most like a mention, in a memory-mapped index of character 3-grams."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -19,8 +20,7 @@ from ditrain.linking.hits import Hits, pair_numbers
 from ditrain.linking.meanings import Meanings
 from ditrain.text.ngrams import BITS, lengths, ngram_counts, paired_products, unit_rows
 
-_POSTINGS, _LEAST_NGRAMS = 24, 3
-"""A search follows a key's rarest 3-grams until it has met this many times the root of the number of names."""
+_LEAST_NGRAMS = 3
 _TFIDF, _STRING = [3], [1, 2, 3, 4]
 _AT_ONCE = 20_000
 
@@ -41,6 +41,8 @@ class NameIndex:
     posting_values: Floats
     lengths: Floats
     """Of each key's two vectors: its weighted 3-grams, and its 1- to 4-grams."""
+    budget: Ints
+    """One number. A search follows a key's rarest 3-grams until it has met this many names, then rescores the best."""
 
     @cached_property
     def _postings(self) -> csr_matrix:
@@ -70,6 +72,7 @@ class NameIndex:
             postings.indices.astype(np.int32, copy=False),
             postings.data,
             _lengths(distinct, idf),
+            np.array([max(2000, 24 * math.isqrt(len(distinct)))]),
         )
 
     def save(self, folder: Path) -> None:
@@ -84,7 +87,7 @@ class NameIndex:
         # Copy-on-write, because the multiplication accepts only writable arrays. It never writes.
         arrays = {file.stem: np.asarray(np.load(file, mmap_mode="c")) for file in folder.glob("*.npy")}
         if "lengths" not in arrays:  # formats 1 and 2
-            arrays["lengths"] = _lengths(keys, arrays["idf"])
+            arrays |= {"lengths": _lengths(keys, arrays["idf"]), "budget": np.array([40_000])}
         return cls(keys, **arrays)
 
     def search(
@@ -106,6 +109,11 @@ class NameIndex:
         products /= self.lengths[hits.names, 1]
         return products
 
+    def senses(self, names: Ints) -> tuple[Ints, Ints]:
+        """The entries of these keys in `concepts` and `weights`, and which of the keys each is of."""
+        first, last = self.sense_bounds[names], self.sense_bounds[names + 1]
+        return ranges(first, last), owners(last - first)
+
     def spelt(self, keys: list[str], endings: Endings | None) -> tuple[Ints, Floats]:
         """The pairs of a query and a name that is one of its variants, and their weights; 0 for the query itself."""
         queries, texts, weights = (endings or Endings({})).forms(keys)
@@ -124,7 +132,7 @@ class NameIndex:
         near = sp_matmul_topn(self._rarest(vectors), self._postings, names)
         spelt, weights = self.spelt(keys, endings)
         asked = meanings.encoder.codes(texts) if meanings else np.zeros(0, np.int8)
-        similar = [meanings.nearest(asked, names // 4)] if meanings else []
+        similar = [meanings.nearest(asked, max(1, names // 4))] if meanings else []
         pairs = np.sort(np.concatenate([pair_numbers(owners(np.diff(near.indptr)), near.indices), spelt, *similar]))
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         exact, ending = np.zeros(len(pairs), bool), np.zeros(len(pairs), np.float32)
@@ -134,8 +142,7 @@ class NameIndex:
         vectors.data *= self.idf[vectors.indices]
         tfidf = paired_products(vectors, queries, self.keys.take(found), _TFIDF) / self.lengths[found, 0]
         meaning = meanings.cosines(asked, queries, found) if meanings else np.zeros_like(tfidf)
-        first, last = self.sense_bounds[found], self.sense_bounds[found + 1]
-        senses, pair = ranges(first, last), owners(last - first)
+        senses, pair = self.senses(found)
         concepts, weights = self.concepts[senses].astype(np.int64), self.weights[senses]
         return Hits(
             queries[pair], concepts, found[pair], tfidf[pair], meaning[pair], exact[pair], ending[pair], weights
@@ -146,8 +153,8 @@ class NameIndex:
         frequency = self.posting_bounds[vectors.indices + 1] - self.posting_bounds[vectors.indices]
         order = np.argsort(pair_numbers(rows, frequency), kind="stable")
         met, known = bounds_of(frequency[order]), bounds_of(frequency[order] > 0)
-        first, budget = vectors.indptr[rows], max(2000, _POSTINGS * len(self.keys) ** 0.5)
-        surplus = (met[1:] - met[first] > budget) & (known[1:] - known[first] > _LEAST_NGRAMS)
+        first = vectors.indptr[rows]
+        surplus = (met[1:] - met[first] > self.budget) & (known[1:] - known[first] > _LEAST_NGRAMS)
         pruned = vectors.copy()
         pruned.data[order[surplus]] = 0
         pruned.eliminate_zeros()

@@ -80,9 +80,12 @@ class Linker:
             parts, rows = composite_parts(queries, self.scorer.lists)
             for row, group in groupby(zip(rows, self._choices(parts), strict=True), lambda pair: pair[0]):
                 ids, scores = zip(*(link for _, link in group), strict=True)
-                if all(ids):
+                if all(ids) and (links[row][0] in ids or not self._remembers(queries.keys[row])):
                     links[row] = "|".join(dict.fromkeys(ids)), min(scores)
         return links
+
+    def _remembers(self, key: str) -> bool:
+        return bool(self.scorer.memory and len(self.scorer.memory.wordings.listed([key])))
 
     def _choices(self, queries: Queries) -> list[Link]:
         links: list[Link] = []

@@ -14,7 +14,7 @@ from ditrain.arrays import Ints, bounds_of
 from ditrain.devices import device_of
 from ditrain.stored import StoredModule
 from ditrain.text.ngrams import ngrams
-from ditrain.training import Trainer
+from ditrain.training import Batch, Trainer
 
 Codes = NDArray[np.int8]
 """Unit vectors times `SCALE`. Their products are whole numbers, and so the same in any batch and on any machine."""
@@ -47,15 +47,15 @@ class NameEncoder(StoredModule):
 def fit_name_encoder(keys: pa.StringArray, concepts: Ints, seed: int, trainer: Trainer) -> NameEncoder:
     """Two names of one concept should be nearer than those of any other in the batch. `concepts` is sorted."""
     torch.manual_seed(seed)
-    encoder = NameEncoder(min(_BUCKETS, 16 * len(keys)))
+    encoder = NameEncoder(min(_BUCKETS, 16 << len(keys).bit_length()))  # a power of two, so that "none" is row 0
     nn.init.normal_(encoder.table)
     bounds = bounds_of(np.unique(concepts, return_counts=True)[1])
     firsts, sizes = bounds[:-1][np.diff(bounds) > 1], np.diff(bounds)[np.diff(bounds) > 1]
     drawn = bounds_of(np.minimum(sizes - 1, 10))
 
-    def loss_of(number: int) -> Tensor:
-        random = np.random.default_rng([seed, number])
-        chosen = np.unique(np.searchsorted(drawn, random.integers(drawn[-1], size=_BATCH), "right") - 1)
+    def loss_of(batch: Batch) -> Tensor:
+        random = np.random.default_rng([seed, batch.number])
+        chosen = batch.share(np.unique(np.searchsorted(drawn, random.integers(drawn[-1], size=_BATCH), "right") - 1))
         one = random.integers(sizes[chosen])
         other = (one + random.integers(1, sizes[chosen])) % sizes[chosen]
         left, right = encoder(keys.take(np.concatenate([one, other]) + np.tile(firsts[chosen], 2))).chunk(2)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ditrain.arrays import Ints, owners, ranges
+from ditrain.arrays import Ints
 from ditrain.linking.endings import Endings
 from ditrain.linking.hits import Hits, pair_numbers
 from ditrain.linking.index import NameIndex
@@ -43,8 +43,8 @@ class Names:
     def listed(self, keys: list[str]) -> Ints:
         """The pairs of a key and a concept that has it as a name, or has it with another ending."""
         queries, found = np.divmod(self.index.spelt(keys, self.endings)[0], 1 << 32)
-        first, last = self.index.sense_bounds[found], self.index.sense_bounds[found + 1]
-        return pair_numbers(queries[owners(last - first)], self.index.concepts[ranges(first, last)])
+        senses, pair = self.index.senses(found)
+        return pair_numbers(queries[pair], self.index.concepts[senses])
 
     def columns(self, keys: list[str], by_spelling: Hits, by_meaning: Hits, candidates: Ints) -> Columns:
         """Zero for a candidate that was not found here."""
@@ -61,6 +61,8 @@ class Names:
         }
         columns = {name: laid_out(column) for name, column in values.items()}
         columns["lead"] = columns["tfidf"] - columns["tfidf"].max(1, keepdims=True)
+        if not self.endings:
+            del columns["ending"]
         if self.meanings:
             hits, laid_out = by_meaning.among(candidates)
             columns["meaning"] = meaning = laid_out(hits.meaning)

@@ -19,7 +19,7 @@ from ditrain.linking.context import standard
 from ditrain.linking.definitions import Definitions, DefinitionVectors
 from ditrain.settings.linking import LinkerSettings
 from ditrain.stored import StoredModule
-from ditrain.training import Trainer, batch_rows
+from ditrain.training import Batch, Trainer
 
 if TYPE_CHECKING:
     from ditrain.embeddings.encoder import Encoder
@@ -104,8 +104,8 @@ def fit_prior(
         distinct, places = np.unique(rows, return_inverse=True)
         return torch.stack([reader(distinct) for reader in readers]).sum(0)[places]
 
-    def loss_of(number: int) -> Tensor:
-        rows = batch_rows(number, len(concepts), _PAIRS, settings.seed)
+    def loss_of(batch: Batch) -> Tensor:
+        rows = batch.rows(len(concepts), _PAIRS, settings.seed)
         logits = prior.of_mentions(vectors[mentions[rows]])[:, 0] + read(concepts[rows])
         return binary_cross_entropy_with_logits(logits, right[rows])
 

@@ -15,7 +15,7 @@ from ditrain.evaluation.scores import Counts
 from ditrain.linking.combiner import Combiner
 from ditrain.linking.hits import NIL
 from ditrain.linking.practice import Practice
-from ditrain.training import Trainer, batch_rows
+from ditrain.training import Batch, Trainer
 
 _BATCH, _LEAST_BATCHES = 128, 300
 _AT_ONCE = 4096
@@ -30,8 +30,8 @@ def try_combiner(
     combiner = Combiner(train.scores.columns, int(choice["hidden"]), choice["threshold"], int(choice.get("depth", 1)))
     places = torch.from_numpy(train.places)
 
-    def loss_of(number: int) -> Tensor:
-        rows = batch_rows(number, len(places), _BATCH, seed)
+    def loss_of(batch: Batch) -> Tensor:
+        rows = batch.rows(len(places), _BATCH, seed)
         with torch.autocast("cpu", enabled=False):  # scores a hundredth apart must stay apart
             return cross_entropy(combiner(train.scores[rows]), places[rows])
 

@@ -12,7 +12,7 @@ from ditrain.optimising import matrices_of
 from ditrain.settings.tagging import DistillSettings
 from ditrain.tagging.examples import Examples
 from ditrain.tagging.student import Student
-from ditrain.training import Trainer, pick
+from ditrain.training import Batch, Trainer
 
 _BATCH_TOKENS = 4000
 
@@ -29,8 +29,9 @@ def train_student(examples: str, settings: DistillSettings, trainer: Trainer) ->
     nn.init.normal_(student.table, std=0.05)
     nn.init.normal_(student.spaced.weight, std=0.1)
 
-    def loss_of(number: int) -> Tensor:
-        shard, rows = batches[pick(number, len(batches), settings.seed)]
+    def loss_of(batch: Batch) -> Tensor:
+        shard, rows = batches[batch.pick(len(batches), settings.seed)]
+        rows = batch.share(rows)
         return student.loss(shard.sentences(rows), shard.labels[ranges(shard.bounds[rows], shard.bounds[rows + 1])])
 
     total = max(round(settings.epochs * len(batches)), settings.min_batches)

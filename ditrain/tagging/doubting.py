@@ -14,11 +14,13 @@ import numpy as np
 from ditrain.arrays import Ints, Mask, bounds_of, ranges
 from ditrain.matching.matcher import Matcher
 from ditrain.tagging.examples import Examples, ExampleShard, write_shards
+from ditrain.tagging.filtering import DROPPED_SHOWN, write_dropped
 from ditrain.tagging.labels import OUTSIDE, UNKNOWN, decode
 
 _NO_FOLD = -1
 _COMMON_WORDS = 100  # sentences without labels for these would be nothing like the real ones
 _DOUBTFUL = 0.3
+_WHY = "A tagger that had no labels for these words often took them for names, so they are no longer taught as O."
 
 
 class WordFolds:
@@ -39,23 +41,26 @@ class WordFolds:
 
         A mention next to it loses its labels too, as the two may be one longer name.
         """
-        doubtful = self._often_names(predictions)
+        uses, as_name = self._votes(predictions)
+        doubtful = as_name / uses.clip(1) > _DOUBTFUL
         suspects = np.array(list(self._numbers), object)[doubtful].tolist()
         doubtful[doubtful] = np.logical_not(dictionary.rules_out(suspects))
         shards = (_unknown(shard, doubtful[words] & (shard.labels == OUTSIDE), 1) for shard, words in self._shards())
         write_shards(shards, self._examples.types, folder)
+        words, commonest = list(self._numbers), np.flatnonzero(doubtful)[np.argsort(-uses[doubtful], kind="stable")]
+        rows = [(words[n], int(uses[n]), round(100 * as_name[n] / uses[n])) for n in commonest[:DROPPED_SHOWN]]
+        write_dropped(folder, _WHY, ["Word", "Unmatched uses", "% taken for a name"], rows)
         return {"doubtful words": int(doubtful.sum())}
 
-    def _often_names(self, predictions: Sequence[Path]) -> Mask:
-        """Judges each word by its uses that are labelled O."""
-        uses, as_name = np.zeros((2, len(self._numbers)))
+    def _votes(self, predictions: Sequence[Path]) -> tuple[Ints, Ints]:
+        """For each word, its uses that are labelled O, and how many of those its fold took for a name."""
+        uses, as_name = np.zeros((2, len(self._numbers)), np.int64)
         for number, (shard, words) in enumerate(self._shards()):
             tokens = np.flatnonzero((shard.labels == OUTSIDE) & (self._folds[words] != _NO_FOLD))
             predicted = np.stack([np.load(fold / f"{number}.npy") for fold in predictions])
             np.add.at(uses, words[tokens], 1)
             np.add.at(as_name, words[tokens], predicted[self._folds[words[tokens]], tokens] != OUTSIDE)
-        often: Mask = as_name / uses.clip(1) > _DOUBTFUL
-        return often
+        return uses, as_name
 
     def _shards(self) -> Iterator[tuple[ExampleShard, Ints]]:
         for shard in self._examples.shards:

@@ -15,7 +15,7 @@ from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.examples import TrainingSet
 from ditrain.tagging.features import FeaturedExamples
 from ditrain.tagging.network import Network
-from ditrain.training import Trainer, pick
+from ditrain.training import Batch, Trainer
 
 
 class Fitted(NamedTuple):
@@ -40,9 +40,9 @@ def fit_network(data: FeaturedExamples, chosen: Sequence[Mask], settings: TrainS
         network = Network(data.types, sample.shape[1], settings.hidden, settings.method, settings.dropout)
         network.standardise(sample)
 
-    def loss_of(place: int) -> Tensor:
-        number, rows = batches[pick(place, len(batches), settings.seed)]
-        features, lengths, tokens = data.batch(number, rows)
+    def loss_of(batch: Batch) -> Tensor:
+        number, rows = batches[batch.pick(len(batches), settings.seed)]
+        features, lengths, tokens = data.batch(number, batch.share(rows))
         return network.loss(features, lengths, data.shards[number].labels[tokens])
 
     total = max(round(settings.epochs * len(batches)), settings.min_batches)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +31,7 @@ _SURELY_OUTSIDE = 0.98
 
 class Student(StoredModule):
     kind = "student"
+    tokens_at_once: ClassVar[int] = 200_000
 
     def __init__(self, types: Sequence[str], width: int, buckets: int) -> None:
         super().__init__(types=list(types), width=width, buckets=buckets)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, repeat
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -17,10 +17,10 @@ from ditrain.tagging.labels import decode
 from ditrain.text.abbreviations import carry_abbreviations
 from ditrain.text.sentences import Sentences
 
-_TOKENS_AT_ONCE = 150_000
-
 
 class Labeller(Protocol):
+    tokens_at_once: ClassVar[int]
+
     @property
     def types(self) -> list[str]: ...
     def predict(self, sentences: Sentences) -> tuple[Ints, Floats]: ...
@@ -53,11 +53,11 @@ class Tagger:
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
         """A part at a time, so that a very long document's features need not fit in memory."""
-        if 0 < len(sentences.tokens) <= _TOKENS_AT_ONCE:
+        if 0 < len(sentences.tokens) <= self.labeller.tokens_at_once:
             return self.labeller.predict(sentences)
         texts, bounds = sentences.texts(), sentences.bounds
         labels, certainty = np.zeros(bounds[-1], np.int64), np.zeros(bounds[-1], np.float32)
-        for first, last in pairwise(cuts_of(bounds, _TOKENS_AT_ONCE)):
+        for first, last in pairwise(cuts_of(bounds, self.labeller.tokens_at_once)):
             inside = slice(bounds[first], bounds[last])
             labels[inside], certainty[inside] = self.labeller.predict(Sentences.of(texts[first:last]))
         return labels, certainty

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import torch
 
@@ -13,6 +14,7 @@ from ditrain.text.sentences import Sentences
 
 @dataclass(frozen=True)
 class Teacher:
+    tokens_at_once: ClassVar[int] = 50_000
     embeddings: Stack
     network: Network
 

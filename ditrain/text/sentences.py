@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ditrain.arrays import Ints, ranges
-from ditrain.documents import Document, Span
+from ditrain.documents import Document, Mention, Span
 from ditrain.text.characters import SPACE
 from ditrain.text.tokens import Tokens
 
 MAX_TOKENS = 400
 """Longer stretches are cut at a space, which bounds the memory that any one sentence needs."""
 
+_GLANCE = 200
 _SHORTENED = (
     "vs cf Dr Mr Ms St ca sp No no pp|e.g i.e Fig fig Ref ref viz var spp ssp Mrs vol Vol Eq. mol|"
     "Figs Prof resp|subsp|approx"
@@ -99,6 +100,15 @@ class Sentences:
         shift = self.tokens.shifts(starts)
         spans = list(zip((starts - shift).tolist(), (self.ends - shift).tolist(), strict=True))
         return self.tokens.by_text(starts, spans)
+
+
+def excerpt(document: Document, mention: Mention) -> Document:
+    """The mention alone, in as much of its sentence as can be read at a glance."""
+    around = (span for span in document.sentences if span[0] <= mention.start < span[1])
+    first, last = next(around, mention[:2])
+    start, end = max(first, mention.start - _GLANCE), max(mention.end, min(last, mention.end + _GLANCE))
+    moved = mention._replace(start=mention.start - start, end=mention.end - start)
+    return Document(document.id, document.text[start:end], mentions=[moved])
 
 
 def with_sentences(documents: Sequence[Document]) -> list[Document]:

@@ -77,6 +77,8 @@ def _named_entities(path: str) -> Iterator[Entity]:
 
 
 def _read(path: str) -> Iterator[Entity]:
+    if suffix(path) == "xlsx":
+        return tables.read(path)
     start = head(path)
     if xml.root_name(start) in mesh.ROOTS:
         return mesh.read(path)
@@ -86,7 +88,7 @@ def _read(path: str) -> Iterator[Entity]:
         return obo.read(path)
     if start.lower().startswith(("<?xml", "<!doctype", "<html")) or "\0" in start or umls.table_of(path):
         raise InputError(
-            f"{path} is not a vocabulary that ditrain reads. Give MeSH XML, CTD, OBO, JSONL, a CSV or TSV "
+            f"{path} is not a vocabulary that ditrain reads. Give MeSH XML, CTD, OBO, JSONL, a CSV, TSV or xlsx "
             "table, or a list of names, in UTF-8."
         )
     return tables.read(path)

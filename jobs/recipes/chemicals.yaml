@@ -1,6 +1,7 @@
 # A chemical tagger and linker from MeSH or CTD and raw Medline. No gold label is read.
 #
 #   ditrain run chemicals corpus=medline/ vocabulary=CTD_chemicals.tsv.gz
+fetched: {corpus: medline, vocabulary: mesh}
 vocabulary:
   label: Chemical
   # Small molecules: inorganic, organic, heterocyclic, polycyclic, carbohydrates, lipids, nucleotides, amino acids,

@@ -1,6 +1,7 @@
 # A disease tagger and linker from MEDIC, CTD's disease vocabulary, and raw Medline. No gold label is read.
 #
 #   ditrain run diseases corpus=medline/ vocabulary=CTD_diseases.tsv.gz
+fetched: {corpus: medline, vocabulary: ctd/CTD_diseases.tsv.gz}
 vocabulary:
   label: Disease
 match:

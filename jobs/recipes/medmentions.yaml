@@ -4,6 +4,12 @@
 #       gold.train=CORPUS gold.train.ids=corpus_pubtator_pmids_trng.txt \
 #       gold.dev=CORPUS gold.dev.ids=corpus_pubtator_pmids_dev.txt \
 #       evaluate.test=CORPUS evaluate.test.ids=corpus_pubtator_pmids_test.txt
+fetched:
+  gold:
+    train: {files: medmentions/corpus_pubtator.txt.gz, ids: medmentions/corpus_pubtator_pmids_trng.txt}
+    dev: {files: medmentions/corpus_pubtator.txt.gz, ids: medmentions/corpus_pubtator_pmids_dev.txt}
+  evaluate:
+    test: {files: medmentions/corpus_pubtator.txt.gz, ids: medmentions/corpus_pubtator_pmids_test.txt}
 gold: {}
 train:
   embeddings: sentence-transformers/all-MiniLM-L6-v2

@@ -11,7 +11,7 @@ from ditrain.settings.recipe import Resources
 from jobs.runtime import session
 from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.pool import Actor, run_pool
-from jobs.runtime.stages import Run, Stage, key_of
+from jobs.runtime.stages import NotRunError, Run, Stage, key_of
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,31 @@ class Dataset(Stage):
     cached: bool
 
 
+def finished_dataset(shards: Sequence[Shard], folder: str) -> Dataset | None:
+    key, manifest = _key(shards), f"{folder}/{MANIFEST}"
+    if (
+        storage.exists(manifest)
+        and (last := storage.read_json(manifest))["key"] == key
+        and all(map(Shard.is_written, shards))
+    ):
+        return Dataset(folder, key, last["summary"], shards, last["seconds"], cached=True)
+    return None
+
+
+def _key(shards: Sequence[Shard]) -> str:
+    return key_of([(shard.name, shard.key) for shard in shards])
+
+
 def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_from: int = 0) -> Dataset:
     """Ray starts only for several files that have `ray_from` bytes between them, or always if that is 0."""
     shards = plan_shards(files, folder, work.key)
-    key, manifest = key_of([(shard.name, shard.key) for shard in shards]), f"{folder}/{MANIFEST}"
-    pending = [shard for shard in shards if not shard.is_written()]
-    if not pending and storage.exists(manifest) and (last := storage.read_json(manifest))["key"] == key:
-        return Dataset(folder, key, last["summary"], shards, last["seconds"], cached=True)
-    started = time.monotonic()
+    if dataset := finished_dataset(shards, folder):
+        return dataset
+    started, key, manifest = time.monotonic(), _key(shards), f"{folder}/{MANIFEST}"
     storage.remove(manifest)
     storage.remove_drafts(folder)
     set_others_aside(folder, shards)
-    pending = [shard for shard in pending if not shard.is_written()]
+    pending = [shard for shard in shards if not shard.is_written()]
     while True:
         sizes = {shard: storage.info(shard.source).size for shard in pending}
         small = ray_from and not session.on_cluster() and (len(sizes) == 1 or sum(sizes.values()) < ray_from)
@@ -57,6 +70,9 @@ def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_f
 
 
 def build_stage(run: Run, work: Pass, paths: list[str], folder: str) -> Dataset:
-    dataset = build(work, document_files(paths), folder, run.recipe.resources)
+    files = document_files(paths)
+    if run.dry and not finished_dataset(plan_shards(files, folder, work.key), folder):
+        raise NotRunError
+    dataset = build(work, files, folder, run.recipe.resources)
     run.finished(work.name, dataset, dataset.seconds, cached=dataset.cached)
     return dataset

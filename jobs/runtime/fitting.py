@@ -1,6 +1,8 @@
 """Runs training tasks with Ray Train, as many at a time as the hardware allows."""
 
+import errno
 import logging
+import os
 import threading
 import uuid
 from collections.abc import Callable, Mapping
@@ -50,19 +52,25 @@ def _steps(folders: list[str]) -> tuple[float, float]:
 
 
 def _fit(task: Task, folder: str, workers: int, allotment: Allotment, backend: object) -> None:
-    from ray.train import FailureConfig, RunConfig, ScalingConfig
+    from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
     from ray.train.torch import TorchTrainer
 
     storage.remove_drafts(folder)
     storage.remove(f"{folder}/{_PROBLEM}")
     each = {"CPU": allotment.cpus, **({"GPU": allotment.gpus} if allotment.gpus else {})}
-    TorchTrainer(
+    trainer = TorchTrainer(
         lambda: _work(task, folder, allotment),
         torch_config=backend,
         scaling_config=ScalingConfig(num_workers=workers, use_gpu=bool(allotment.gpus), resources_per_worker=each),
         # A new name each time: the trainer's own checkpoint is what resumes a run.
         run_config=RunConfig(uuid.uuid4().hex, f"{folder}/_ray", failure_config=FailureConfig(max_failures=3)),
-    ).fit()
+    )
+    try:
+        trainer.fit()
+    except TrainingFailedError as error:
+        if (full := os.strerror(errno.ENOSPC)) in str(error):
+            raise OSError(errno.ENOSPC, full, folder) from None
+        raise
     storage.remove(f"{folder}/_ray")
     if storage.exists(f"{folder}/{_PROBLEM}"):
         raise InputError(storage.read_json(f"{folder}/{_PROBLEM}"))

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ditrain import storage
 from ditrain.errors import InputError
 from jobs.runtime import session
+from jobs.runtime.locks import locked
 
 MANIFEST = "_manifest.json"
 
@@ -22,21 +21,20 @@ def claimed(folder: str, kind: str) -> Iterator[str]:
         others = [name for name in storage.children(folder) if name[0] != "."] if storage.is_folder(folder) else [""]
         if others:
             raise InputError(f"{folder} exists and is not a {kind} that ditrain made. Give --out a new folder.")
-    if storage.is_remote(folder):
-        storage.write_json(mark, kind)
+    with locked(folder):
+        if not storage.exists(mark):
+            storage.write_json(mark, kind)
         yield folder
-        return
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    Path(mark).touch()
-    lock = FileLock(f"{folder}/.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError(f"Another ditrain is writing to {folder}. Wait for it, or give another --out.") from None
-    try:
-        yield folder
-    finally:
-        lock.release()
+
+
+def target_of(out: str) -> str:
+    """Output is renamed into place, which would replace a link, a pipe or a device instead of writing to it."""
+    if out == "-" or storage.is_remote(out):
+        return out.rstrip("/")
+    path = Path(out).expanduser().resolve()
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{out} is not a file or a folder. Use --out - and redirect standard output.")
+    return str(path)
 
 
 @contextmanager
@@ -66,6 +64,8 @@ def check_shared(out: str, inputs: Iterable[str]) -> None:
 
     paths = [path for path in (out, *inputs) if not storage.is_remote(path)]
     unseen = ray.remote(num_cpus=0)(lambda: next((path for path in paths if not os.path.exists(path)), None))
+    if paths and not ray.cluster_resources().get("CPU"):  # with every worker scaled down, bring one up to ask
+        ray.get(unseen.options(num_cpus=1).remote())
     others = [n for n in ray.nodes() if n["Alive"] and n["NodeID"] != ray.get_runtime_context().get_node_id()]
     for node in others if paths else []:
         there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from ditrain.errors import InputError
+from ditrain.errors import InputError, explained
 from ditrain.settings.recipe import Resources
 from jobs.runtime.hardware import Allotment, allot
 from jobs.runtime.progress import bar
@@ -38,6 +38,8 @@ def _attempt(work: Callable[[T], None], shard: T) -> str:
         work(shard)
     except InputError as error:
         return str(error)
+    except OSError as error:
+        return explained(error)
     return ""
 
 

@@ -26,6 +26,10 @@ class Stage:
     summary: Mapping[str, Any]
 
 
+class NotRunError(Exception):
+    """A dry run has come to a stage that is not finished."""
+
+
 def key_of(*inputs: object) -> str:
     """Files count by their content and not their place, so a moved project is still finished work."""
     return storage.digest(__version__, *map(_described, inputs))
@@ -65,11 +69,12 @@ class Run:
     folder: str
     shared: str | None = None
     """The folder of the run whose stages this one uses, if not its own."""
+    dry: bool = False
+    stages: dict[str, Stage] = field(default_factory=dict)
     told: set[str] = field(default_factory=set)
     """The keys of the stages that have had their line."""
     seconds: dict[str, float] = field(default_factory=dict)
     """How long each stage took when it ran."""
-    summaries: dict[str, Mapping[str, Any]] = field(default_factory=dict)
     steps: dict[object, Any] = field(default_factory=dict)
     _worked: float = 0
 
@@ -82,6 +87,8 @@ class Run:
         if storage.exists(f"{folder}/{MANIFEST}") and not again:
             manifest = storage.read_json(f"{folder}/{MANIFEST}")
             return self.finished(name, Stage(folder, key, manifest["summary"]), manifest["seconds"], cached=True)
+        if self.dry:
+            raise NotRunError
         storage.remove_drafts(folder)
         started, before = time.monotonic(), self._worked
         summary = work(folder)
@@ -93,10 +100,10 @@ class Run:
         return f"{self.shared or self.folder}/stages/{name}-{key}"
 
     def finished(self, name: str, stage: Stage, seconds: float, *, cached: bool) -> Stage:
-        self.seconds[name], self.summaries[name] = seconds, stage.summary
+        self.seconds[name], self.stages[name] = seconds, stage
         self._worked += 0 if cached else seconds
         facts = ", ".join(f"{what} {value:,}" for what, value in stage.summary.items() if type(value) in (int, float))
-        if not (cached and stage.key in self.told):
+        if not (self.dry or (cached and stage.key in self.told)):
             console.print(f"✓ {name:<13}{'cached' if cached else duration(seconds):>9}  {facts}".rstrip())
         self.told.add(stage.key)
         return stage

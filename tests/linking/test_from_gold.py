@@ -39,6 +39,8 @@ def learn(tiny_models, tmp_path, monkeypatch):
         vocabulary = read_vocabulary(VocabularySettings(files=str(SAMPLE / "vocabulary.jsonl")))
         real = {source: vocabulary.definitions(source) for source in ("mesh", "wikipedia")}
         train, dev = (list(read_files([str(SAMPLE / f"{name}.pubtator")])) for name in ("train", "dev"))
+        first = train[0].mentions[0]  # one name with two concepts in one document
+        train[0].mentions.append(first._replace(concept_id="ONLY:HERE"))
         trainer, encoder = Trainer(str(tmp_path)), Encoder(tiny_models / "bert")
         plain = name_scorer(vocabulary, settings, trainer)
         definitions = Definitions(real, slots_of(settings.score_def, real), str(tmp_path / "cache"))

@@ -1,6 +1,7 @@
 """A whole linker, trained on an invented vocabulary in which each organ has two unlike names."""
 
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from ditrain import Document
 from ditrain.devices import CPU
 from ditrain.evaluation.calibration import calibration_error
 from ditrain.linking.fitting import Sources, train_scorer
+from ditrain.linking.index import NameIndex
 from ditrain.linking.linker import Linker
 from ditrain.linking.trials import try_combiner
 from ditrain.settings.linking import LinkerSettings
@@ -57,6 +59,13 @@ def test_a_link_does_not_depend_on_its_batch(folder):
     names = ["renal woe", "lung woes", "", "heart", "lung woes", "skin and liver woe"]
     assert links(folder, *names) == [links(folder, name)[0] for name in names]
     assert Linker(folder, CPU)(with_sentences([Document("1", "No mention.")]))[0].mentions == []
+
+
+def test_an_index_of_an_earlier_format_searches_as_it_did(folder, tmp_path):
+    shutil.copytree(folder / "names", tmp_path / "old", ignore=shutil.ignore_patterns("lengths.npy", "budget.npy"))
+    old, new = NameIndex.load(tmp_path / "old"), NameIndex.load(folder / "names")
+    assert np.array_equal(old.lengths, new.lengths)
+    assert old.budget.tolist() == [40_000]
 
 
 def test_calibration_error():

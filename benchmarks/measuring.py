@@ -1,0 +1,45 @@
+"""What the benchmarks share."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from isal import igzip
+
+
+def renumbered(source: str, copies: int, folder: Path) -> list[str]:
+    folder.mkdir()
+    parts = re.split(rb"(?<=<PMID Version=\"\d\">)(\d+)", igzip.open(source).read())
+    numbers = {pmid: number for number, pmid in enumerate(dict.fromkeys(parts[1::2]), 1)}
+    original = parts[1::2]
+    for copy in range(copies):
+        parts[1::2] = [b"%d" % (copy * len(numbers) + numbers[pmid]) for pmid in original]
+        (folder / f"{copy:04}.xml.gz").write_bytes(igzip.compress(b"".join(parts)))
+    return sorted(map(str, folder.iterdir()))
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+@contextmanager
+def peak_memory() -> Iterator[dict[str, float]]:
+    """The most resident memory, in GB, of this process and of any of its Ray Data workers."""
+    peaks, stop, driver = {"driver": 0.0, "worker": 0.0}, threading.Event(), psutil.Process()
+
+    def sample() -> None:
+        while not stop.wait(1):
+            with suppress(psutil.Error):
+                workers = [child for child in driver.children(True) if child.name().startswith("ray::MapWorker")]
+                for role, process in [("driver", driver), *(("worker", worker) for worker in workers)]:
+                    peaks[role] = max(peaks[role], process.memory_info().rss / 1e9)
+
+    threading.Thread(target=sample, daemon=True).start()
+    yield peaks
+    stop.set()

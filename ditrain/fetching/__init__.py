@@ -1,0 +1,1 @@
+"""Downloads the public data that the built-in recipes use."""

@@ -1,0 +1,78 @@
+"""CoNLL: a token on each line with its label last, and an empty line after each sentence.
+
+ditrain writes each token's start, end and concept between the two, and lays the tokens out by them when it reads.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import TextIO
+
+from ditrain.documents import MAX_CHARACTERS, UNTYPED, Document, Mention
+from ditrain.errors import InputError
+from ditrain.formats.streams import head, open_text, plain_name
+from ditrain.text.abbreviations import without_overlaps
+from ditrain.text.sentences import Sentences
+
+_DOCSTART = "-DOCSTART-"
+_LABEL = re.compile(r"O|([BIESLU])(?:-(.+))?")
+FIRST_LINES = re.compile(r"-DOCSTART-|(?:\S+(?:[ \t]\S+){0,4}[ \t](?:O|[BIESLU]-\S+)\s*\n){3}")
+Row = tuple[str, list[str]]
+"""Its place, and its columns: none at a sentence's end."""
+
+
+def read(path: str) -> Iterator[Document]:
+    """Without `-DOCSTART-`, each sentence is a document."""
+    marked, stem = _DOCSTART in head(path), plain_name(path).rpartition(".")[0]
+    name, rows, count = "", list[Row](), 0
+    with open_text(path) as file:
+        for number, line in enumerate(chain(file, [_DOCSTART]), 1):
+            columns = line.strip().split("\t") if "\t" in line.strip() else line.split()
+            if columns[:1] != [_DOCSTART] and (columns or marked):
+                rows.append((f"{path}, line {number}", columns))
+                continue
+            if name or any(columns for _, columns in rows):
+                yield _document(name or f"{stem}-{(count := count + 1)}", rows)
+            name, rows = columns[1] if len(columns) == 5 and columns[2:] == ["-", "-", "O"] else "", []
+
+
+def _document(name: str, rows: list[Row]) -> Document:
+    pieces, size, gap, spans, open_type = [], 0, "", list[Mention](), None
+    for place, columns in rows:
+        if not columns:
+            gap, open_type = "\n\n" * bool(size), None
+            continue
+        if len(columns) < 2 or not (label := _LABEL.fullmatch(columns[-1])):
+            raise InputError(f"{place} does not end in a label. Write the token first, and O, B-Type or I-Type last.")
+        token, concept = columns[0], "-"
+        if len(columns) == 5 and columns[1].isdecimal() and size <= int(columns[1]) <= MAX_CHARACTERS:
+            gap, concept = (gap or " ")[0] * (int(columns[1]) - size), columns[3]
+        pieces += [gap, token]
+        size, gap, kind = size + len(gap) + len(token), " ", label[1] and (label[2] or UNTYPED)
+        if kind and kind == open_type and label[1] in "IEL":
+            spans[-1] = spans[-1]._replace(end=size)
+        elif kind:
+            spans.append(Mention(size - len(token), size, "", kind, None if concept == "-" else concept))
+        open_type = kind if kind and label[1] in "BI" else None
+    text = "".join(pieces)
+    return Document(name, text, mentions=[span.moved(span[:2], text) for span in spans])
+
+
+def write(documents: Iterable[Document], file: TextIO) -> None:
+    """Of mentions that overlap, only the first and longest can be written."""
+    for document in documents:
+        sentences, mentions = Sentences.split([document]), without_overlaps(document.mentions)
+        tokens, openings = sentences.tokens, set(sentences.starts.tolist())
+        edges = {edge for mention in mentions for edge in mention[:2]}
+        lines, pending = [f"{_DOCSTART}\t{' '.join(document.id.split())}\t-\t-\tO"], mentions[::-1]
+        current: Mention | None = None
+        for first, last in zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True):
+            for start, end in pairwise([first, *(edge for edge in range(first + 1, last) if edge in edges), last]):
+                while pending and pending[-1].end <= start:
+                    pending.pop()
+                previous, current = current, pending[-1] if pending and pending[-1].start <= start else None
+                continues = current is not None and current is previous
+                lines += [""] * (start in openings and not continues)
+                label = f"{current.concept_id or '-'}\t{'BI'[continues]}-{current.type}" if current else "-\tO"
+                lines.append(f"{document.text[start:end]}\t{start}\t{end}\t{label}")
+        file.write("\n".join(lines) + "\n\n")

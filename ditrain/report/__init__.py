@@ -1,0 +1,1 @@
+"""Pages for people to read: highlighted documents, and the report of a run."""
