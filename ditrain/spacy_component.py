@@ -10,10 +10,10 @@ import ditrain
 
 
 class Component:
-    """Sets `doc.ents`, and all mentions as `doc.spans["ditrain"]`. One that cuts through a token takes all of it."""
+    """Sets `doc.ents`, and all mentions as `doc.spans[name]`. One that cuts through a token takes all of it."""
 
-    def __init__(self, model: str | None) -> None:
-        self._model = ditrain.load(model)
+    def __init__(self, name: str, model: str | None) -> None:
+        self._name, self._model = name, ditrain.load(model)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -25,11 +25,11 @@ class Component:
                     doc.char_span(m.start, m.end, m.type, m.concept_id or "", alignment_mode="expand")
                     for m in document.mentions
                 )
-                doc.spans["ditrain"] = list(filter(None, spans))
-                doc.ents = filter_spans([*doc.spans["ditrain"], *doc.ents])
+                doc.spans[self._name] = list(filter(None, spans))
+                doc.ents = filter_spans([*doc.spans[self._name], *doc.ents])
                 yield doc
 
 
 @Language.factory("ditrain", default_config={"model": None}, assigns=["doc.ents", "doc.spans"])
 def make_component(nlp: Language, name: str, model: str | None) -> Component:
-    return Component(model)
+    return Component(name, model)

@@ -19,6 +19,8 @@ from ditrain.errors import InputError
 
 HASHED_BYTES = 8 << 20
 OUTPUT_MARK = "_ditrain"
+UNFINISHED = ".unfinished"
+"""In a folder that `fetch` has not filled yet."""
 
 
 def is_remote(path: str) -> bool:
@@ -85,7 +87,7 @@ def _walk(path: str) -> Iterator[str]:
         if OUTPUT_MARK in {child.partition(".")[0] for child in _children_of(f"{path}/{name}")}:
             continue  # an output folder inside an input folder is not more input
         # A mirror of Medline keeps checksums, statistics and a README beside the data.
-        if not name.lower().startswith((".", "_", "readme")) and not name.endswith((".md5", "_stats.html")):
+        if not name.lower().startswith((".", "_", "~$", "readme")) and not name.endswith((".md5", "_stats.html")):
             yield from _walk(f"{path}/{name}")
 
 

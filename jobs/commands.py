@@ -1,6 +1,5 @@
 """`match`, `annotate` and `link` on files of the user's choosing, outside any run."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ from jobs.match import matching
 from jobs.model import annotating
 from jobs.runtime import session
 from jobs.runtime.datasets import Pass, build
-from jobs.runtime.outputs import check_shared, claimed, replacing, target_of
+from jobs.runtime.outputs import check_apart, check_shared, claimed, replacing, target_of
 from jobs.runtime.progress import bar, console, duration
 from jobs.runtime.stages import key_of
 
@@ -79,9 +78,7 @@ def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSet
 
 def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: int, other_inputs: list[str]) -> None:
     format, out = format_for(job.out, job.format), target_of(job.out)
-    for file in files + storage.expand(other_inputs):
-        if f"{os.path.realpath(file) if os.path.exists(file) else file}/".startswith(f"{out}/"):
-            raise InputError(f"The output would replace the input {file}. Give another --out.")
+    check_apart(out, files + storage.expand(other_inputs))
     for file in files:
         reader_for(file)
     direct = format == "parquet" and is_dataset(out)
@@ -91,6 +88,8 @@ def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: 
                 f"{out} holds the results of {len(others)} other inputs, such as {others[0]}. To add to it, list the "
                 "earlier inputs too: they are not done again. To replace it, add --overwrite."
             )
+        if direct and not job.overwrite and "-" in job.inputs and storage.exists(f"{folder}/stdin.parquet"):
+            raise InputError(f"{out} holds the results of earlier standard input. Give another --out, or --overwrite.")
         check_shared(folder, files)
         work = prepare(folder)
         dataset = build(work, files, folder, Resources(), ray_from=alone)

@@ -7,11 +7,20 @@ from ditrain import storage
 from ditrain.errors import InputError
 
 
+def names_files(value: Any) -> bool:
+    """Whether a section, or one in it, has been given files."""
+    if not isinstance(value, dict):
+        return bool(value)
+    return any(names_files(item) for key, item in value.items() if key in ("files", "train", "dev", "test"))
+
+
 def fetched_setting(value: Any, problem: InputError) -> Any:
     """The same, with each path put under the data folder."""
     for path in _paths(value):
-        if not storage.exists(f"{storage.data_folder()}/{path}"):
-            raise InputError(f"{problem} Or run `ditrain fetch {path.partition('/')[0]}` first.")
+        source, place = path.partition("/")[0], f"{storage.data_folder()}/{path}"
+        partial = storage.is_folder(place) and storage.exists(f"{storage.data_folder()}/{source}/{storage.UNFINISHED}")
+        if partial or not storage.exists(place):
+            raise InputError(f"{problem} Or run `ditrain fetch {source}` to its end first.")
     return _placed(value)
 
 

@@ -5,9 +5,9 @@ from contextlib import nullcontext
 
 from ditrain import storage
 from ditrain.corpus.new_names import NewName, new_names
-from ditrain.documents import Document, batched
+from ditrain.documents import Document, Mention, batched
 from ditrain.errors import InputError
-from ditrain.formats.reading import read_files
+from ditrain.formats.reading import document_files, read_files
 from ditrain.formats.streams import suffix
 from ditrain.formats.tsv import write_rows
 from ditrain.formats.writing import new_text
@@ -15,7 +15,7 @@ from ditrain.matching.matcher import Matcher
 from ditrain.model import Model
 from ditrain.text.keys import keys_of
 from ditrain.text.sentences import with_sentences
-from jobs.runtime.outputs import replacing, target_of
+from jobs.runtime.outputs import check_apart, replacing, target_of
 from jobs.runtime.progress import bar, console
 
 _COLUMNS = (
@@ -37,9 +37,10 @@ def write_new_names(inputs: list[str], folder: str, out: str, least: int, overwr
     if out != "-" and suffix(out) not in ("tsv", "csv"):
         raise InputError(f"New names are written as a table. Give --out a .tsv or .csv file in place of {out}.")
     model, out = Model.load(folder), target_of(out)
+    check_apart(out, files := document_files(map(storage.absolute, inputs)))
     with nullcontext() if out == "-" else replacing(out, overwrite):
         with bar("counting names"):
-            found = new_names(read_files(map(storage.absolute, inputs)), _lists(model, folder))
+            found = new_names(read_files(files), _lists(model, folder))
         kept = [new for new in found if new.documents >= least]
         with new_text(out) as file:
             write_rows(_COLUMNS, _rows(kept, model), file, "," if suffix(out) == "csv" else "\t")
@@ -62,9 +63,7 @@ def _rows(found: list[NewName], model: Model) -> Iterator[tuple[object, ...]]:
 
 
 def _nearest(found: list[NewName], model: Model) -> Iterator[tuple[object, ...]]:
-    alone = (
-        Document("", new.name, mentions=[Document("", new.name).mention(0, len(new.name), new.type)]) for new in found
-    )
+    alone = (Document("", new.name, mentions=[Mention(0, len(new.name), new.name, new.type)]) for new in found)
     for batch in batched(alone, 50_000):
         for best in model.linker.candidates(with_sentences(batch), 1) if model.links else [[]] * len(batch):
             yield best[0][:3] if best else ("", "", "")

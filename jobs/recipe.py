@@ -16,7 +16,7 @@ from ditrain.errors import InputError
 from ditrain.formats.streams import open_text
 from ditrain.settings.fields import Anchored, section_of
 from ditrain.settings.recipe import Recipe
-from jobs.fetched import fetched_setting
+from jobs.fetched import fetched_setting, names_files
 
 BUILT_IN = Path(__file__).parent / "recipes"
 
@@ -39,14 +39,15 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
 
 
 def _completed(settings: dict[str, Any], fetched: dict[str, Any], place: str) -> Recipe:
-    """Fetched data is used only for what the recipe cannot do without. `annotate` goes with `corpus`."""
+    """Fetched data is used only for what the recipe cannot do without. What to annotate or to score comes with it."""
     try:
         return _validated(settings, place)
     except InputError as problem:
         lacking = re.search(r"Add (\w+)[\w.]*=PATH", str(problem))
-        if not (lacking and lacking[1] in fetched):
+        if not (lacking and lacking[1] in fetched) or names_files(settings.get(lacking[1])):
             raise
-        keys = [lacking[1], *({"annotate"} & fetched.keys() if lacking[1] == "corpus" else [])]
+        along = {"corpus": "annotate", "gold": "evaluate"}.get(lacking[1], "")
+        keys = [key for key in (lacking[1], along) if key in fetched and not names_files(settings.get(key))]
         found = {key: fetched_setting(fetched.pop(key), problem) for key in keys}
     return _completed(_merged(found, settings), fetched, place)
 

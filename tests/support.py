@@ -1,8 +1,11 @@
 """Small inputs, made on the spot."""
 
 import os
+import socket
 import subprocess
 import sys
+import urllib.error
+import urllib.request
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -47,3 +50,17 @@ def assert_refused(result, *words):
     assert "Traceback" not in result.stderr
     message = result.stderr[result.stderr.index("error: ") :]
     assert all(word in message for word in words), message
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def status_of(url):
+    try:
+        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5).status
+    except urllib.error.HTTPError as error:
+        return error.code
+    except OSError:
+        return None

@@ -11,7 +11,7 @@ from ditrain.fetching.client import Client, TransientError
 _ROOT = "https://ftp.ncbi.nlm.nih.gov/pubmed"
 _PARTS = ("baseline", "updatefiles")
 _FILE = re.compile(r'href="[^"]*?(pubmed\d\dn\d{4}\.xml\.gz)"')
-_CONNECTIONS = 4
+_CONNECTIONS, _MOST_PROBLEMS = 4, 12
 
 
 def fetch_medline(client: Client, folder: Path, first: int | None, progress: Callable[[int, int], None]) -> None:
@@ -28,11 +28,13 @@ def fetch_medline(client: Client, folder: Path, first: int | None, progress: Cal
                 future.result()
             except InputError as error:
                 problems.append(str(error))
+            if len(problems) == _MOST_PROBLEMS:
+                break
             progress(done, len(names))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     if problems:
-        raise InputError("\n".join([*problems[:20], f"{len(problems)} files failed. A rerun fetches only those."]))
+        raise InputError("\n".join([*problems, "A rerun fetches only what is missing."]))
 
 
 def _listed(page: str) -> list[str]:

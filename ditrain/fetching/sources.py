@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Callable
 from pathlib import Path
 
+from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.fetching.client import Client
 from ditrain.fetching.medline import fetch_medline
@@ -38,6 +39,8 @@ def fetch(source: str, client: Client, data: Path, first: int | None, progress: 
         raise InputError(f"There is no source {source!r}. Give one of: {', '.join(TERMS)}.")
     if first and source != "medline":
         raise InputError(f"--first counts Medline's files. Leave it out for {source}.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / storage.UNFINISHED).touch()
     if source == "medline":
         fetch_medline(client, folder, first, progress)
     elif source == "mesh":
@@ -48,6 +51,7 @@ def fetch(source: str, client: Client, data: Path, first: int | None, progress: 
             fetch_leads(client, titles, folder / "leads.jsonl", progress)
     else:
         _fetch_files(client, _FILES[source], folder, progress)
+    (folder / storage.UNFINISHED).unlink()
     return folder
 
 

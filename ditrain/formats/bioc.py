@@ -16,7 +16,7 @@ from ditrain.formats.records import Record, parse_record
 from ditrain.formats.streams import open_text
 
 ROOT = "collection"
-JSON_START = re.compile(r'"(?:passages|documents|PubTator3)"\s*:\s*\[')
+_JSON_KEY = re.compile(r'"(?:passages|documents|PubTator3)"\s*:\s*\[')
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -45,9 +45,22 @@ class _Document(Record):
     annotations: list[_Annotation] | None = None
 
 
+def is_json(start: str) -> bool:
+    """A JSONL record may have any other fields, but it has its text before them or beside them."""
+    if not (re.match(r'(?:\[\s*)?\{\s*"', start) and (key := _JSON_KEY.search(start))):
+        return False
+    try:
+        return "text" not in json.loads(start.partition("\n")[0])
+    except json.JSONDecodeError:
+        return '"text"' not in start[: key.start()]
+
+
 def read_xml(path: str) -> Iterator[Document]:
     nodes = (node for root in xml.chunks(path, ("document",)) for node in root.children("document"))
-    return _documents(map(_as_json, nodes), path)
+    try:
+        yield from _documents(map(_as_json, nodes), path)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_json(path: str) -> Iterator[Document]:

@@ -46,7 +46,8 @@ def write(documents: Iterable[Document], folder: Path) -> None:
     taken: set[str] = set()
     for document in documents:
         name = re.sub(r"[^\w-]", "-", document.id, flags=re.ASCII).lstrip("_")[:100] or "document"
-        name += f"-{len(taken)}" * (name.lower() in taken)
+        while name.lower() in taken or name.lower().startswith("readme"):  # a folder's README is not read
+            name = f"{len(taken)}-{name}"
         taken.add(name.lower())
         (folder / f"{name}.txt").write_text(document.text, "utf-8", newline="")
         (folder / f"{name}.ann").write_text("".join(_lines(document)), "utf-8", newline="")

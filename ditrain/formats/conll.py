@@ -16,9 +16,19 @@ from ditrain.text.sentences import Sentences
 
 _DOCSTART = "-DOCSTART-"
 _LABEL = re.compile(r"O|([BIESLU])(?:-(.+))?")
-FIRST_LINES = re.compile(r"-DOCSTART-|(?:\S+(?:[ \t]\S+){0,4}[ \t](?:O|[BIESLU]-\S+)\s*\n){3}")
 Row = tuple[str, list[str]]
 """Its place, and its columns: none at a sentence's end."""
+
+
+def is_conll(start: str) -> bool:
+    """Prose can end a line in `L-dopa`, but not every line in a label, in even columns, with an O among them."""
+    rows = [columns for line in start.splitlines()[:-1][:40] if (columns := _columns(line))]
+    labelled = all(len(row) == len(rows[0]) > 1 and _LABEL.fullmatch(row[-1]) for row in rows)
+    return start.startswith(_DOCSTART) or (labelled and len(rows) > 2 and any(row[-1] == "O" for row in rows))
+
+
+def _columns(line: str) -> list[str]:
+    return line.strip().split("\t") if "\t" in line.strip() else line.split()
 
 
 def read(path: str) -> Iterator[Document]:
@@ -27,16 +37,17 @@ def read(path: str) -> Iterator[Document]:
     name, rows, count = "", list[Row](), 0
     with open_text(path) as file:
         for number, line in enumerate(chain(file, [_DOCSTART]), 1):
-            columns = line.strip().split("\t") if "\t" in line.strip() else line.split()
+            columns = _columns(line)
             if columns[:1] != [_DOCSTART] and (columns or marked):
                 rows.append((f"{path}, line {number}", columns))
                 continue
             if name or any(columns for _, columns in rows):
-                yield _document(name or f"{stem}-{(count := count + 1)}", rows)
+                yield _document(name or f"{stem}-{(count := count + 1)}", rows, ours=bool(name))
             name, rows = columns[1] if len(columns) == 5 and columns[2:] == ["-", "-", "O"] else "", []
 
 
-def _document(name: str, rows: list[Row]) -> Document:
+def _document(name: str, rows: list[Row], ours: bool) -> Document:
+    numbered = not ours and all(len(columns) > 2 and columns[0].isdecimal() for _, columns in rows if columns)
     pieces, size, gap, spans, open_type = [], 0, "", list[Mention](), None
     for place, columns in rows:
         if not columns:
@@ -44,8 +55,8 @@ def _document(name: str, rows: list[Row]) -> Document:
             continue
         if len(columns) < 2 or not (label := _LABEL.fullmatch(columns[-1])):
             raise InputError(f"{place} does not end in a label. Write the token first, and O, B-Type or I-Type last.")
-        token, concept = columns[0], "-"
-        if len(columns) == 5 and columns[1].isdecimal() and size <= int(columns[1]) <= MAX_CHARACTERS:
+        token, concept = columns[numbered], "-"
+        if ours and len(columns) == 5 and columns[1].isdecimal() and size <= int(columns[1]) <= MAX_CHARACTERS:
             gap, concept = (gap or " ")[0] * (int(columns[1]) - size), columns[3]
         pieces += [gap, token]
         size, gap, kind = size + len(gap) + len(token), " ", label[1] and (label[2] or UNTYPED)

@@ -10,7 +10,7 @@ from ditrain.formats.streams import head, is_json, plain_name, suffix
 
 Reader = Callable[[str], Iterator[Document]]
 _KNOWN = "Medline XML or text, JSONL, PubTator, BioC, brat, CoNLL, CHEMDNER, Parquet, a table or plain text"
-_NOT_TEXT = ("%PDF", "{\\rtf")
+_NOT_TEXT = ("%PDF", "{\\rtf", "TY  - ")
 
 
 def reader_for(path: str) -> Reader:
@@ -20,28 +20,28 @@ def reader_for(path: str) -> Reader:
         return brat.read
     if root in medline.ROOTS:
         return medline.read
-    if root == bioc.ROOT:
+    if root == bioc.ROOT and "<record" not in start:  # MARC has the same root
         return bioc.read_xml
     if ending == "parquet" or start.startswith("PAR1\x15"):
         return parquet.read
-    if start.startswith(("{", "[")) and bioc.JSON_START.search(start):
+    if bioc.is_json(start):
         return bioc.read_json
     if is_json(path, start):
         return jsonl.read
     if ending == "pubtator" or pubtator.TITLE_LINE.search(start[:2000]):
         return pubtator.read
-    if ending == "nbib" or nbib.FIRST_LINE.search(start[:2000]):
+    if nbib.FIRST_LINE.search(start[:2000]):
         return nbib.read
     if ".abstracts." in plain_name(path) and first_line.count("\t") == 2:
         return chemdner.read
-    if ending in ("conll", "iob", "bio") or (ending != "csv" and conll.FIRST_LINES.match(start)):
+    if ending in ("conll", "iob", "bio") or (ending != "csv" and conll.is_conll(start)):
         return conll.read
     if ending == "xml" or start.startswith(("<?xml", "<!DOCTYPE")):
         found = f"its root is <{root}>" if root else "it has no root element in UTF-8"
         raise InputError(f"{path} is not Medline XML or BioC: {found}. Give {_KNOWN}.")
-    if ending != "xlsx" and ("\0" in start or start.startswith(_NOT_TEXT) or ending == "ann"):
+    if ending != "xlsx" and ("\0" in start or start.startswith(_NOT_TEXT) or ending in ("ann", "nbib")):
         raise InputError(f"{path} is not in a format that ditrain reads. Give {_KNOWN}, in UTF-8.")
-    return rows.read if ending in ("csv", "tsv", "xlsx") or first_line.startswith("PMID,Title,") else brat.read
+    return rows.read if ending in ("csv", "tsv", "xlsx") or rows.FIRST_LINE.match(start) else brat.read
 
 
 def read_file(path: str, ledger: medline.Ledger | None = None) -> Iterator[Document]:

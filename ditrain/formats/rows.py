@@ -3,34 +3,47 @@
 import re
 from collections.abc import Iterator
 
-from ditrain.documents import UNTYPED, Document
+from ditrain.documents import UNTYPED, Document, Mention
 from ditrain.errors import InputError
-from ditrain.formats.tables import Header, tables_in
+from ditrain.formats.checks import checked_mention
+from ditrain.formats.tables import Header, headed_tables
 
+FIRST_LINE = re.compile(r"(?i)(?:pm)?id([\t,;])(?:title|abstract|text)(?:\1|\r?\n)")
 _HEADINGS = {
     "id": ["id", "pmid", "pubmedid", "documentid", "docid", "doi"],
     "title": ["title", "articletitle"],
-    "text": ["text", "abstract", "abstractnote", "sentence", "context", "body"],
+    "text": ["text", "abstract", "abstracts", "abstracttext", "abstractnote", "sentence", "context", "body"],
     "mention": ["mention", "mentions"],
+    "start": ["start"],
     "type": ["type"],
 }
 
 
 def read(path: str) -> Iterator[Document]:
     """Without an id, a row is named by its number."""
-    headed = [(table, next(filter(_is_header, table.possible_headers()), None)) for table in tables_in(path)]
-    if not any(header for _, header in headed):
+    if not (headed := headed_tables(path, lambda _, line: _header_roles(line))):
         raise InputError(f"{path} has no column named text, abstract, title or mention. Add a header with one.")
-    rows = ((_columns(header), row) for table, header in headed if header for row in table.rows(header))
-    for number, (columns, (place, cells)) in enumerate(rows, 1):
-        row = dict.fromkeys(_HEADINGS, "") | {role: cells[n] for role, n in columns.items() if n < len(cells)}
-        mention = row["mention"].strip()
-        document = Document.titled(row["id"].strip() or str(number), row["title"], row["text"])
-        document.text = document.text or mention
-        if (start := _find(mention, document.text)) < 0:
-            raise InputError(f"{place}: the mention {mention!r} is not in that row's text. Correct one of them.")
-        if mention:
-            document.mentions = [document.mention(start, start + len(mention), row["type"].strip() or UNTYPED)]
+    tables = ((_columns(header), table.rows(header)) for table, header in headed)
+    for number, (columns, (place, cells)) in enumerate(((each, row) for each, rows in tables for row in rows), 1):
+        row = {
+            role: next((cells[n] for n in places if "".join(cells[n : n + 1]).strip()), "")
+            for role, places in columns.items()
+        }
+        name, document = (
+            row["mention"].strip(),
+            Document.titled(row["id"].strip() or str(number), row["title"], row["text"]),
+        )
+        start = (
+            int(row["start"])
+            if document.text and row["start"].strip().isdecimal()
+            else _find(name, document.text or name)
+        )
+        if start < 0:
+            raise InputError(f"{place}: the mention {name!r} is not in that row's text. Correct one of them.")
+        if name:
+            document.text = document.text or name
+            mention = Mention(start, start + len(name), name, row["type"].strip() or UNTYPED)
+            document.mentions = [checked_mention(document, mention, place)]
         yield document
 
 
@@ -40,14 +53,12 @@ def _find(mention: str, text: str) -> int:
     return whole.start() if whole else text.find(mention)
 
 
-def _columns(header: Header) -> dict[str, int]:
+def _columns(header: Header) -> dict[str, list[int]]:
     headings = header.headings
-    found = {role: next((name for name in names if name in headings), None) for role, names in _HEADINGS.items()}
-    return {role: headings.index(name) for role, name in found.items() if name}
+    return {role: [headings.index(name) for name in names if name in headings] for role, names in _HEADINGS.items()}
 
 
-def _is_header(header: Header) -> bool:
-    columns = _columns(header)
-    if {"start", "end", "conceptid"} <= set(header.headings):  # ditrain's own table, whose `text` is a mention's
-        return False
-    return not columns.keys().isdisjoint({"title", "text", "mention"})
+def _header_roles(line: Header) -> set[str]:
+    roles = {role for role, places in _columns(line).items() if places}
+    ours = "linkscore" in line.headings  # in ditrain's own table, `text` is only a mention's
+    return roles if roles & {"title", "text", "mention"} and not ours else set()

@@ -15,6 +15,8 @@ from ditrain.formats.streams import open_text, suffix
 
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 FORMULA_STARTS = "=+-@\t\r"
+SPOILT = ("#DATE ", "#N/A", "#NAME?", "#REF!", "#VALUE!")
+"""How a cell starts that a spreadsheet took for a date or a formula."""
 _HEADER_WITHIN = 100
 _DISARMED = re.compile(f"^'(?=[{re.escape(FORMULA_STARTS)}])")
 
@@ -41,22 +43,31 @@ class Table:
     def possible_headers(self) -> Iterator[Header]:
         with self.open() as file:
             lines = list(islice(file, _HEADER_WITHIN))
-        filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\n,;")]
-        for number, line in filled:
-            separator = max("\t,;|", key=line.count)
-            yield Header(number, separator, line.split(separator), number == filled[0][0])
+        filled = [number for number, line in enumerate(lines) if line.strip(" \t\n,;")]
+        for number in filled:
+            wraps = self.kind == "csv" and lines[number].count('"') % 2
+            line = "".join(lines[number : number + 3]) if wraps else lines[number]
+            separator = max("\t,;|", key=QUOTED.sub("", line).partition("\n")[0].count)
+            reader = csv.reader(line.splitlines(True), delimiter=separator, skipinitialspace=True)
+            cells = line.split("\t") if separator == "\t" and not wraps else next(reader)
+            yield Header(number + max(1, reader.line_num), separator, cells, number == filled[0])
 
     def rows(self, header: Header) -> Iterator[tuple[str, list[str]]]:
         """The place and the cells of each row that has any. A commented header has comments under it too."""
-        width, separator = len(header.cells), header.separator
+        width, separator, is_open = len(header.cells), header.separator, False
         with self.open() as file:
             lines = enumerate(islice(file, header.line, None), header.line + 1)
             for number, line in lines:
                 place = f"{self.place}, line {number}"
-                if line.startswith("#") and header.cells[0].startswith("#"):
+                if line.startswith("#") and header.cells[0].startswith("#") and line.count(separator) < width - 1:
                     continue
-                if separator == "\t":
-                    cells = _split_tabs(line, width, place)
+                if separator == "\t" and not (self.kind == "csv" and width == 1):
+                    # Published TSV has no quoting, so a quote is text unless it wraps the whole cell.
+                    was_open, cells = is_open, line.removesuffix("\n").split("\t")
+                    is_open = cells[-1].startswith('"') and cells[-1].count('"') % 2 == 1
+                    if len(cells) < width and (is_open or (was_open and cells[0].endswith('"'))):
+                        raise InputError(f"{place} ends inside a quoted cell. Save the table as CSV.")
+                    cells = list(map(unquoted, cells)) if '"' in line else cells
                 else:
                     cells = _split_quoted(line, (more for _, more in lines), separator, place)
                 if not line.endswith("\n") and len(cells) < width and line.strip():
@@ -80,16 +91,26 @@ def tables_in(path: str) -> list[Table]:
     return [Table(f"{path}, sheet {name!r}", opener, "csv") for name, opener in sheets_as_csv(path).items()]
 
 
+def headed_tables(path: str, roles: Callable[[Table, Header], set[str]]) -> list[tuple[Table, Header]]:
+    """Each table under the line that has the most `roles`. Of a workbook, a shorter sheet without any holds notes."""
+    found = [
+        (table, len(lines), max(lines, key=lambda line: (len(roles(table, line)), len(line.cells))))
+        for table in tables_in(path)
+        if (lines := list(table.possible_headers()))
+    ]
+    headed = [(table, header) for table, _, header in found if roles(table, header)]
+    longest = max(found, key=lambda each: (each[1], bool(roles(each[0], each[2]))), default=None)
+    if (
+        longest
+        and len(found) > 1
+        and (len({frozenset(roles(*pair)) for pair in headed}) != 1 or not roles(longest[0], longest[2]))
+    ):
+        raise InputError(f"{path} has sheets with different headers. Keep one, or give all the same header.")
+    return headed
+
+
 def unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell
-
-
-def _split_tabs(line: str, width: int, place: str) -> list[str]:
-    """Published TSV has no quoting, so a quote is text unless it wraps the whole cell."""
-    cells = line.removesuffix("\n").split("\t")
-    if len(cells) < width and cells[-1].startswith('"') and cells[-1].count('"') % 2:
-        raise InputError(f"{place} ends inside a quoted cell. Save the table as CSV.")
-    return list(map(unquoted, cells)) if '"' in line else cells
 
 
 def _split_quoted(line: str, following: Iterator[str], separator: str, place: str) -> list[str]:

@@ -7,15 +7,10 @@ from typing import TextIO
 from ditrain.documents import Document, Mention
 from ditrain.formats.tables import FORMULA_STARTS
 
-MENTION_COLUMNS = ("id", *Mention._fields[:-1])
-
-
-def mention_rows(documents: Iterable[Document]) -> Iterable[tuple[object, ...]]:
-    return ((document.id, *mention[:-1]) for document in documents for mention in document.mentions)
-
 
 def write(documents: Iterable[Document], file: TextIO, separator: str = "\t") -> None:
-    write_rows(MENTION_COLUMNS, mention_rows(documents), file, separator)
+    rows = ((document.id, *mention[:-1]) for document in documents for mention in document.mentions)
+    write_rows(("id", *Mention._fields[:-1]), rows, file, separator)
 
 
 def write_rows(columns: Sequence[str], rows: Iterable[Iterable[object]], file: TextIO, separator: str) -> None:

@@ -66,5 +66,6 @@ def new_text(out: str) -> Iterator[TextIO]:
         yield sys.stdout
         return
     compression = out.rpartition(".")[2].lower() if not out.endswith(plain_name(out)) else None
-    with storage.new_file(out) as draft, xopen(draft, "wt", format=compression, encoding="utf-8", newline="") as file:
+    encoding = "utf-8-sig" if suffix(out) == "csv" else "utf-8"  # or Excel garbles Greek letters
+    with storage.new_file(out) as draft, xopen(draft, "wt", format=compression, encoding=encoding, newline="") as file:
         yield file

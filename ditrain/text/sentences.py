@@ -1,6 +1,7 @@
 """Sentence boundaries in biomedical text. In doubt there is none: a long sentence costs less than a cut name."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -104,8 +105,8 @@ class Sentences:
 
 def excerpt(document: Document, mention: Mention) -> Document:
     """The mention alone, in as much of its sentence as can be read at a glance."""
-    around = (span for span in document.sentences if span[0] <= mention.start < span[1])
-    first, last = next(around, mention[:2])
+    before = bisect_right(document.sentences, (mention.start, len(document.text)))
+    first, last = document.sentences[before - 1] if before else mention[:2]
     start, end = max(first, mention.start - _GLANCE), max(mention.end, min(last, mention.end + _GLANCE))
     moved = mention._replace(start=mention.start - start, end=mention.end - start)
     return Document(document.id, document.text[start:end], mentions=[moved])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ditrain.errors import InputError
-from ditrain.formats.tables import QUOTED, Header, Table, tables_in, unquoted
+from ditrain.formats.tables import QUOTED, SPOILT, Header, Table, headed_tables, tables_in, unquoted
 from ditrain.vocabulary.entity import Entity
 
 _HEADINGS = {
@@ -21,20 +21,16 @@ _ID_HEADING = re.compile(r"(?i:[ _-]id)\W*$|[a-z]ID\W*$")  # mesh_id, DrugBank I
 
 
 def read(path: str) -> Iterator[Entity]:
-    """Of a workbook's sheets, those that have a header. The others hold notes."""
-    tables = tables_in(path)
-    headed = [(table, header) for table in tables if (header := _find_header(table))]
+    headed = headed_tables(path, _header_roles)
     for table, header in headed:
         yield from _entities(table, header)
-    if len(tables) > 1 and not headed:
-        raise InputError(f"{path} has several sheets, and none has a column 'name'. Add that header to the right one.")
-    if tables and not headed:
-        yield from _read_list(tables[0])
+    for table in [] if headed else tables_in(path):
+        yield from _read_list(table)
 
 
 def _entities(table: Table, header: Header) -> Iterator[Entity]:
     roles, source = _roles(header), "mesh" if header.cells[0].startswith("#") else "table"  # CTD comments its header
-    for _, cells in table.rows(header):
+    for place, cells in table.rows(header):
         row: dict[str | None, list[str]] = {}
         for role, cell in zip(roles, cells, strict=False):
             if cell := cell.strip():
@@ -42,7 +38,7 @@ def _entities(table: Table, header: Header) -> Iterator[Entity]:
                 row.setdefault(role, []).extend(filter(None, map(str.strip, parts)))
         yield Entity(
             id=row.get("id", [None])[0],
-            names=row.get("name", []) + row.get("synonyms", []),
+            names=_checked(row.get("name", []) + row.get("synonyms", []), place),
             types=row.get("types", []),
             trees=row.get("trees", []),
             xrefs=row.get("xrefs", []),
@@ -50,16 +46,20 @@ def _entities(table: Table, header: Header) -> Iterator[Entity]:
         )
 
 
-def _find_header(table: Table) -> Header | None:
-    """The first line that names a name column; comments and titles may stand above it."""
-    for header in table.possible_headers():
-        roles, alone = _roles(header), len(header.cells) == 1
-        # In a list of names, "Term" and "Birth, Term" are names.
-        tabular = table.kind in ("csv", "tsv") or (header.separator == "\t" and not alone)
-        first = header.first and (tabular or alone)
-        if "name" in roles and (first or (tabular and "name" in header.headings) or len(set(roles) - {None}) > 1):
-            return header
-    return None
+def _header_roles(table: Table, line: Header) -> set[str]:
+    """None unless the line names a name column. In a list of names, "Term" and "Birth, Term" are names."""
+    roles, alone = set(filter(None, _roles(line))), len(line.cells) == 1
+    tabular = table.kind in ("csv", "tsv") or (line.separator == "\t" and not alone)
+    plain = (line.first and (tabular or alone)) or (tabular and "name" in line.headings) or len(roles) > 1
+    return roles if "name" in roles and plain else set()
+
+
+def _checked(names: list[str], place: str) -> list[str]:
+    if spoilt := next((name for name in names if name.startswith(SPOILT)), None):
+        raise InputError(
+            f"{place}: a spreadsheet has turned a name into {spoilt}. Format it as text, and type it again."
+        )
+    return names
 
 
 def _roles(header: Header) -> list[str | None]:
@@ -88,4 +88,4 @@ def _read_list(table: Table) -> Iterator[Entity]:
                     "Add a header with name and, if you have them, id, synonyms and type."
                 )
             if name and not name.startswith("# "):
-                yield Entity(None, [unquoted(name)])
+                yield Entity(None, _checked([unquoted(name)], f"{table.place}, line {number}"))

@@ -9,6 +9,7 @@ train:
   hidden: 64
   batch_tokens: 300
   min_batches: 150
+distill: {min_documents: 1, width: 48, buckets: 16384, min_batches: 100}
 define: {examples: 64, batch: 8, max_tokens: 32}
 linker: {encoder: sentence-transformers/all-MiniLM-L6-v2, candidates: 8, folds: 2}
 tune: {trials: 4}

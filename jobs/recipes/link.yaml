@@ -3,4 +3,5 @@
 #
 #   ditrain run link vocabulary=hp.obo
 #   ditrain run link vocabulary=hp.obo gold.train=train.pubtator gold.dev=dev.pubtator
+fetched: {vocabulary: mesh}
 train: {method: dictionary}

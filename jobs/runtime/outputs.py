@@ -27,6 +27,12 @@ def claimed(folder: str, kind: str) -> Iterator[str]:
         yield folder
 
 
+def check_apart(out: str, inputs: Iterable[str]) -> None:
+    for file in inputs:
+        if f"{file if storage.is_remote(file) else os.path.realpath(file)}/".startswith(f"{out}/"):
+            raise InputError(f"The output would replace the input {file}. Give another --out.")
+
+
 def target_of(out: str) -> str:
     """Output is renamed into place, which would replace a link, a pipe or a device instead of writing to it."""
     if out == "-" or storage.is_remote(out):

@@ -1,5 +1,6 @@
 """The formats of other tools: BioC, brat, CoNLL, MEDLINE text and tables."""
 
+import datetime
 import json
 import random
 
@@ -82,8 +83,8 @@ def test_a_brat_folder(write, tmp_path):
 
 
 def test_brat_files_stay_in_their_folder_and_apart(tmp_path):
-    write_file([Document(name, "x") for name in ("../a", "b", "B")], str(tmp_path / "out"), "brat")
-    assert len(list(tmp_path.glob("out/*.txt"))) == 3
+    write_file([Document(name, "x") for name in ("../a", "2-B", "b", "B")], str(tmp_path / "out"), "brat")
+    assert len(list(tmp_path.glob("out/*.txt"))) == 4
     assert len(list(tmp_path.iterdir())) == 1
 
 
@@ -104,12 +105,43 @@ def test_medline_text(write):
     [
         ('\ufeffPMID,Title,Authors\r\n"1","Zinc, tin","Doe J"\r\n', [("1", "Zinc, tin", [])]),
         ('My export;;\n\nID;TITLE;Abstract\n;;\n1;A;"b\n\n""c"""\n', [("1", 'A b\n\n"c"', [])]),
+        ('Abstract\n#,"Authors,\nfirst",text,Abstract Text\n#1,Doe,,b\n', [("1", "b", [])]),
+        ('abstract\n"Two\nlines"\n', [("1", "Two\nlines", [])]),
         ("mention\nNA\n", [("1", "NA", ["NA"])]),
         ("mention,sentence\ntin,Tinned meat is not tin.\n", [("1", "Tinned meat is not tin.", ["tin"])]),
     ],
 )
 def test_tables_of_documents(write, content, expected):
     assert shown(write("a.csv", content)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.txt", prose := "Treatment with L-dopa\nHigh dose L-arginine\nLoss of E-cadherin\nAnd of I-131\n", prose),
+        ("a.jsonl", '{"id": "1", "passages": [], "text": "Zinc"}', "Zinc"),
+        ("a.txt", "PMID\tTitle\tAbstract\n1\tA\tb\n", "A b"),
+        ("a.tsv", "1\tZinc\tB\n2\tis\tO\n3\tgrey\tO\n\n", "Zinc is grey"),
+    ],
+)
+def test_one_format_is_not_taken_for_another(write, name, content, text):
+    assert [document.text for document in ditrain.read(write(name, content))] == [text]
+
+
+@pytest.mark.parametrize(
+    ("sheets", "message"),
+    [
+        ([[["name"], [datetime.datetime(2026, 9, 2)]]], "line 2.*turned a name into #DATE"),
+        ([[["name"], ["zinc"]], [["Drug", "id"], ["tin", 1], ["lead", 2]]], "different headers"),
+    ],
+)
+def test_a_doubtful_workbook_is_refused(tmp_path, sheets, message):
+    book = openpyxl.Workbook()
+    for rows in sheets:
+        list(map(book.create_sheet().append, rows))
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=message):
+        read_vocabulary(VocabularySettings(files=str(tmp_path / "a.xlsx")))
 
 
 def test_a_workbook_of_names(tmp_path):

@@ -3,13 +3,10 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 import time
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import psutil
@@ -18,23 +15,9 @@ import yaml
 
 import ditrain
 from jobs.runtime.session import private_environment
-from tests.support import ROOT
+from tests.support import ROOT, free_port, status_of
 
 RAY = str(Path(sys.executable).with_name("ray"))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def status_of(url):
-    try:
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5).status
-    except urllib.error.HTTPError as error:
-        return error.code
-    except OSError:
-        return None
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +74,7 @@ def test_the_head_wants_its_token(head):
 
 def test_a_submitted_recipe(submit, tmp_path):
     """Label-free, on two data-parallel workers, with features computed for each batch."""
-    settings = ["gold=null", "define=null", "denoise=null", "linker.encoder=null", "tune.trials=2"]
+    settings = ["gold=null", "define=null", "denoise=null", "linker.encoder=null", "tune.trials=2", "distill=null"]
     settings += ["train.embeddings=characters", "train.workers=2", "train.min_batches=400", "resources.cache_gb=0"]
     result = submit("run", "demo", *settings, "--out", tmp_path / "run")
     assert result.returncode == 0, result.stdout

@@ -28,7 +28,18 @@ def outputs(folder):
 
 
 def test_every_stage_runs_and_ray_is_not_heard(finished):
-    stages = {"match", "pretrain", "denoise", "train", "define", "train-linker", "tune", "annotate", "evaluate"}
+    stages = {
+        "match",
+        "pretrain",
+        "denoise",
+        "train",
+        "distill",
+        "define",
+        "train-linker",
+        "tune",
+        "annotate",
+        "evaluate",
+    }
     assert stages <= ran(finished.log)
     progress = finished.log[: finished.log.index("\n\n")].splitlines()
     assert all(re.match(r"✓ |  [\w-]+: ", line) for line in progress), finished.log
@@ -36,7 +47,7 @@ def test_every_stage_runs_and_ray_is_not_heard(finished):
 
 def test_the_model_has_learnt(finished):
     scores = json.loads((finished.folder / "scores.json").read_text())["sample"]
-    assert scores["model"]["span"]["f1"] > 70
+    assert min(scores[system]["span"]["f1"] for system in ("teacher", "model")) > 70
     assert scores["linker on gold mentions"]["linked"]["f1"] > 90
 
 
@@ -91,13 +102,16 @@ def test_reruns_redo_only_what_changed(finished, recipe, tmp_path):
     shutil.copytree(finished.folder, tmp_path / "moved")
     run = ["run", recipe, "--out", tmp_path / "moved"]
     assert ran(ditrain(*run).stderr) == set()
+    plan = ditrain(*run, "tune.trials=2", "--dry-run").stdout
+    assert re.findall(r"(\S+) +would run", plan) == ["tune", "annotate", "evaluate"]
+    assert plan.count("cached") == 7
     assert ran(ditrain(*run, "tune.combiner=max", "tune.trials=2").stderr) == {"tune", "annotate", "evaluate"}
 
 
 @pytest.mark.cluster
 def test_a_killed_run_resumes_to_the_same_output(finished, recipe, tmp_path):
     run = ["run", recipe, "--out", tmp_path]
-    for sign in ("pretrain-*/*/progress.json", "denoise-*/fold-0/progress.json", "tune-*/trials/*/result.json"):
+    for sign in ("pretrain-*/*/progress.json", "denoise-*/fold-0/progress.json", "tune-*/trials/*/*/result.json"):
         process = psutil.Popen(command(*run), cwd=ROOT, stderr=subprocess.DEVNULL)
         while not any(tmp_path.glob(f"stages/{sign}")):
             assert process.poll() is None
