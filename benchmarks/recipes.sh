@@ -57,14 +57,17 @@ tatsumi-table-3*)
     settings=("$corpus" "$mesh" "gold.train=$(chemdner training)" "evaluate.test=$(chemdner evaluation)") ;;
 tatsumi-table-4*)
     settings=("$corpus" "$mesh") ;;
-medmentions | ishigaki-table-1*)
+medmentions* | ishigaki-table-1*)
     split() { echo "{files: $gold/medmentions/st21pv_rebuilt.pubtator.txt.gz, ids: $gold/medmentions/corpus_pubtator_pmids_$1.txt}"; }
     settings=(
         "vocabulary=$data/kb/kb.jsonl.gz"
         "gold.train=$(split trng)" "gold.dev=$(split dev)" "evaluate.test=$(split test)"
     ) ;;
 link-bc5cdr | link-bc5cdr-gold)
-    settings=("$mesh" tune.objective=accuracy "evaluate.dev=$(cdr_chemicals Development)" "evaluate.test=$(cdr_chemicals Test)")
+    settings=(
+        "$corpus" "$mesh" "annotate=[]" tune.objective=accuracy
+        "evaluate.dev=$(cdr_chemicals Development)" "evaluate.test=$(cdr_chemicals Test)"
+    )
     if [ "$recipe" = link-bc5cdr-gold ]; then
         settings+=("gold.train=$(cdr_chemicals Training)" "gold.dev=$(cdr_chemicals Development)")
     fi

@@ -78,7 +78,7 @@ def _wanted(recipe: Recipe) -> dict[str, Callable[[Run], object]]:
     learns = network and any(map(is_own_embedding, recipe.embeddings))
     steps = {"match": match, "pretrain": pretrain, **STAGES, "annotate": annotate, "evaluate": scorings}
     unwanted = {
-        "match": not (network and recipe.corpus and (weak or learns or recipe.distill)),
+        "match": not (recipe.corpus and (recipe.linker or (network and (weak or learns or recipe.distill)))),
         "pretrain": not learns,
         "denoise": not (weak and recipe.denoise),
         "evaluate": not (recipe.evaluate or recipe.hide),

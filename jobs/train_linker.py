@@ -8,7 +8,7 @@ from ditrain.linking.identifiers import split_ids
 from ditrain.settings.inputs import Gold
 from ditrain.vocabulary.store import Vocabulary
 from jobs.define import define
-from jobs.match import vocabulary
+from jobs.match import match, training_text, vocabulary
 from jobs.runtime.fitting import fit_all
 from jobs.runtime.stages import Run, Stage, key_of, models_key, step
 
@@ -31,6 +31,7 @@ def train_linker(run: Run) -> Stage | None:
     if not Vocabulary.load(storage.local(entities.folder)).identified.any():
         return None
     gold = linked_gold(run)
+    corpus, text_key = training_text(run) if run.recipe.corpus and settings.documents else (None, None)
     practise = not gold or run.recipe.tune.combiner == "learned"
     generated = (
         define(run) if gold and settings.encoder and settings.score_def in ("bilinear", "filled", "separate") else None
@@ -40,7 +41,7 @@ def train_linker(run: Run) -> Stage | None:
         from ditrain.linking.fitting import Sources, train_scorer
 
         cache = run.folder_for("cache", key_of("definitions", models_key(settings.encoder)))
-        sources = Sources(entities.folder, generated.folder if generated else None, cache, gold)
+        sources = Sources(entities.folder, generated.folder if generated else None, cache, gold, corpus)
         task = partial(train_scorer, sources, settings, practise)
         return fit_all("train-linker", {folder: task}, 1, run.recipe.resources)[0]
 
@@ -51,5 +52,6 @@ def train_linker(run: Run) -> Stage | None:
         models_key(settings.encoder),
         settings.model_dump(exclude={"encoder"}),
         practise,
+        corpus and [match(run), text_key],
     ]
     return run.stage("train-linker", inputs, work)

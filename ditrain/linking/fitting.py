@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ditrain import storage
+from ditrain.corpus.sampling import Corpus
 from ditrain.definitions.pairs import read_generated
 from ditrain.evaluation.gold import read_gold
 from ditrain.hub import model_folder
@@ -24,12 +25,14 @@ class Sources:
     generated: str | None
     cache: str
     gold: Gold | None
+    matched: Corpus | None = None
 
 
 def train_scorer(sources: Sources, settings: LinkerSettings, practise: bool, trainer: Trainer) -> dict[str, float]:
     """Writes `linker`, which lacks only a combiner, and the `train` and `dev` scores to find one with."""
     entities, gold = Vocabulary.load(storage.local(sources.vocabulary)), sources.gold
-    scorer, encoder = name_scorer(entities, settings, trainer), None
+    matched = sources.matched.sample(settings.documents) if sources.matched else None
+    scorer, encoder = name_scorer(entities, settings, trainer, matched), None
     if gold and gold.dev:
         texts = {source: entities.definitions(source) for source in entities.definition_sources()}
         texts |= read_generated(storage.local(sources.generated).glob("*.parquet")) if sources.generated else {}

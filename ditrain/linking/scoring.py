@@ -21,6 +21,7 @@ from ditrain.linking.names import Names
 from ditrain.linking.prior import DefinitionPrior
 from ditrain.linking.queries import Queries
 from ditrain.linking.scores import Columns, Scores
+from ditrain.linking.usage import Usage
 from ditrain.vocabulary.store import Vocabulary
 
 _AT_ONCE = 1024
@@ -44,6 +45,7 @@ class Scorer:
     size: int
     """Candidates for each mention."""
     reading: Reading
+    usage: Usage | None = None
     memory: Memory | None = None
     context: ContextScorer | None = None
     definitions: DefinitionVectors | None = None
@@ -92,6 +94,8 @@ class Scorer:
                 hits, laid_out = by_spelling.among(candidates)
                 shares = agreement.in_document(queries.documents[hits.queries], names.index.keys.take(hits.names))
                 columns[prefix + "in document"] = laid_out(shares)
+        if self.usage:
+            columns["in the corpus"] = self.usage.column(candidates)
         if self.memory:
             columns |= self.memory.columns(queries, candidates, self.vocabulary, guesses)
         if guesses:
@@ -111,6 +115,7 @@ class Scorer:
 
     def save(self, folder: Path) -> None:
         parts = {
+            "usage": self.usage,
             "memory": self.memory,
             "context": self.context,
             "definitions": self.definitions,
@@ -135,6 +140,7 @@ class Scorer:
             Names.load(folder / "names", endings, encoder),
             size,
             Reading(**config),
+            Usage.load(folder / "usage") if "usage" in parts else None,
             Memory.load(folder / "memory", encoder) if "memory" in parts else None,
             ContextScorer.load(folder / "context") if "context" in parts else None,
             DefinitionVectors.load(folder / "definitions") if "definitions" in parts else None,

@@ -60,6 +60,9 @@ class LinkerSettings(Settings):
     """The combiner learns from scores made by models that did not see the mention's fold."""
     epochs: PositiveInt = 8
     """Passes of the classifier and the definition scorer."""
+    documents: NonNegativeInt = 200_000
+    """The most documents of the corpus, if there is one, whose matches tell which concepts are common and their
+    short names."""
     names: PositiveInt = 20_000
     """Without gold labels, how many of the vocabulary's names to practise on."""
     seed: NonNegativeInt = 0

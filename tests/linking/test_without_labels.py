@@ -13,6 +13,7 @@ from ditrain.linking.fitting import Sources, train_scorer
 from ditrain.linking.index import NameIndex
 from ditrain.linking.linker import Linker
 from ditrain.linking.trials import try_combiner
+from ditrain.linking.usage import learn_usage
 from ditrain.settings.linking import LinkerSettings
 from ditrain.text.sentences import with_sentences
 from ditrain.training import Trainer
@@ -66,6 +67,13 @@ def test_an_index_of_an_earlier_format_searches_as_it_did(folder, tmp_path):
     old, new = NameIndex.load(tmp_path / "old"), NameIndex.load(folder / "names")
     assert np.array_equal(old.lengths, new.lengths)
     assert old.budget.tolist() == [40_000]
+
+
+def test_matches_in_raw_text_teach_short_names(matcher_of):
+    match = matcher_of(["sodium", "tin", "zinc"])
+    texts = ["Sodium (Na) and tin (ED).", "Low sodium (Na; 3 mM), zinc (Zn), tin (ED).", "Sad (ED).", "Zinc (ED)."]
+    usage, shorts = learn_usage(match([Document("", text) for text in texts]), match.vocabulary)
+    assert (usage.documents.tolist(), shorts) == ([2, 2, 2], {"na": 0})
 
 
 def test_calibration_error():
