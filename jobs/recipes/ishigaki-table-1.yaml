@@ -1,5 +1,5 @@
 # Table 1 of Ishigaki, Uehara, Liu, Matsumoto and Takamura: MedLinker, then with ScoreDef in its four forms, then
-# ditrain's default linker. It has not been run on real data.
+# ditrain's default linker.
 #
 #   ditrain run ishigaki-table-1 vocabulary=kb.jsonl.gz gold.train=TRAIN gold.dev=DEV evaluate.test=TEST
 #

@@ -92,7 +92,7 @@ class Run:
         storage.remove_drafts(folder)
         started, before = time.monotonic(), self._worked
         summary = work(folder)
-        seconds = round(time.monotonic() - started - (self._worked - before), 1)  # less the stages that it called
+        seconds = round(max(0, time.monotonic() - started - (self._worked - before)), 1)  # less the stages it called
         storage.write_json(f"{folder}/{MANIFEST}", {"key": key, "seconds": seconds, "summary": summary})
         return self.finished(name, Stage(folder, key, summary), seconds, cached=False)
 
