@@ -4,8 +4,8 @@ from itertools import islice
 
 from rich.text import Text
 
-from ditrain.documents import Document, Span
 import ditrain
+from ditrain.documents import Document, Span
 from jobs.pipeline import run_recipe
 from jobs.runtime.progress import console
 
@@ -15,7 +15,9 @@ _SHOWN = 8
 def run_demo(out: str | None) -> None:
     console.print("The sample is model-written and tiny. Its scores show that the stages work, not how well.\n")
     run = run_recipe("demo", [], out)
-    console.print("\nSentences that the model did not train on. A student needs far more text, so this is its teacher:\n")
+    console.print(
+        "\nSentences that the model did not train on. A student needs far more text, so this is its teacher:\n"
+    )
     teacher = ditrain.load(f"{run.folder}/model", teacher=True)
     for document in teacher.annotate(islice(ditrain.read(f"{run.folder}/annotations"), _SHOWN)):
         console.print(_highlighted(document, document.sentences[0]))

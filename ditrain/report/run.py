@@ -26,7 +26,11 @@ def write_report(run: str) -> str:
     record = storage.read_json(f"{run}/{RECORD}")
     stages = record["stages"]
     folders = {name: f"{run}/{stage['folder']}" for name, stage in stages.items()}
-    matched = Counter(m.text.lower() if m.text.istitle() and len(m.text) > 3 else m.text for d in _sample(folders.get("match")) for m in d.mentions)
+    matched = Counter(
+        m.text.lower() if m.text.istitle() and len(m.text) > 3 else m.text
+        for d in _sample(folders.get("match"))
+        for m in d.mentions
+    )
     annotated = (d for d in _sample(folders.get("annotate")) if d.mentions and len(d.text) < 5000)
     trials = stages["tune"]["summary"]["search"] if "tune" in stages else []
     content = {
