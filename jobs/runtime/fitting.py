@@ -6,11 +6,12 @@ import os
 import threading
 import uuid
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ditrain import storage
-from ditrain.errors import InputError
+from ditrain.errors import InputError, is_full_disk
 from ditrain.settings.recipe import Resources
 from jobs.runtime.hardware import Allotment, allot
 from jobs.runtime.progress import watch
@@ -45,8 +46,10 @@ def _steps(folders: list[str]) -> tuple[float, float]:
     """The steps done, and the total if the tasks that have not started are like those that have."""
     from ditrain.training import PROGRESS
 
-    paths = (f"{folder}/{PROGRESS}" for folder in folders)
-    states = [storage.read_json(path) for path in paths if storage.exists(path)]
+    states = []
+    for folder in folders:
+        with suppress(OSError, ValueError):  # not there yet, or in a bucket and replaced while it was read
+            states.append(storage.read_json(f"{folder}/{PROGRESS}"))
     total = sum(state["steps"] for state in states) * len(folders) / max(1, len(states))
     return sum(state["step"] for state in states), total
 
@@ -68,8 +71,8 @@ def _fit(task: Task, folder: str, workers: int, allotment: Allotment, backend: o
     try:
         trainer.fit()
     except TrainingFailedError as error:
-        if (full := os.strerror(errno.ENOSPC)) in str(error):
-            raise OSError(errno.ENOSPC, full, folder) from None
+        if is_full_disk(error):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), folder) from None
         raise
     storage.remove(f"{folder}/_ray")
     if storage.exists(f"{folder}/{_PROBLEM}"):

@@ -45,9 +45,19 @@ def allot(resources: Resources, workers: int, *, gpu: bool, threads: bool = True
         return Allotment(gpus * int(1 / resources.gpus_per_worker), 1, resources.gpus_per_worker)
     import ray
 
+    cpus = min(cpus, _cores_without_gpus() or cpus)
     largest_node = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])
     each = max(1, min(cpus // workers, largest_node, 16)) if threads else 1
     return Allotment(cpus // each, each, 0)
+
+
+def _cores_without_gpus() -> int:
+    """Asking for more would have the autoscaler start GPU nodes for their cores."""
+    import ray
+
+    config = ray._private.state.state.get_cluster_config()
+    groups = [group for group in (config.node_group_configs if config else []) if not group.resources.get("GPU")]
+    return sum(int(group.resources.get("CPU", 0)) * max(0, group.max_count) for group in groups)
 
 
 def check_workers(resources: Resources, stage: str, workers: int) -> None:

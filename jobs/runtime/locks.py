@@ -51,7 +51,7 @@ def _leased(folder: str, name: str) -> Iterator[None]:
     def others() -> dict[str, bytes]:
         found = {}
         for path in (f"{folder}/{child}" for child in storage.children(folder) if child.startswith(f"{name}-")):
-            with suppress(FileNotFoundError):
+            with suppress(OSError):  # given up meanwhile
                 found[path] = storage.read_bytes(path)
         return {path: state for path, state in found.items() if path != mine}
 

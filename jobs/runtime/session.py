@@ -20,6 +20,10 @@ _EVERYWHERE = {
     "RAY_TRAIN_HEALTH_CHECK_INTERVAL_S": "0.5",
     "RAY_TRAIN_METRICS_ENABLED": "0",
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",
+    "RAY_ENABLE_AUTO_CONNECT": "0",  # or a thread that outlives the session starts a Ray of its own, with no switches
+    # Each pool asks for all that it needs at once. Ray Data would add nodes for actors that it may not start.
+    "RAY_DATA_DEFAULT_CLUSTER_SCALING_UP_CPU_UTIL_THRESHOLD": "1000",
+    "RAY_DATA_DEFAULT_CLUSTER_SCALING_UP_GPU_UTIL_THRESHOLD": "1000",
     "RAY_CHDIR_TO_TRIAL_DIR": "0",
     "TOKENIZERS_PARALLELISM": "false",
     # glibc hands each large tensor back to the kernel, and faulting it in again slows CPU training by a third.
