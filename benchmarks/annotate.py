@@ -10,7 +10,8 @@ import argparse
 import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from multiprocessing import Manager, get_context
+from threading import Barrier
 
 import torch
 from measuring import seconds
@@ -40,9 +41,10 @@ def flair_rate(documents: list[ditrain.Document]) -> float:
     return sum(map(len, texts)) / seconds(lambda: tagger.predict([Sentence(text) for text in texts]))
 
 
-def whole_seconds(model_folder: str, file: str) -> float:
+def whole_seconds(model_folder: str, file: str, together: Barrier) -> float:
     model = ditrain.load(model_folder)
     model.annotate("Aspirin and zorbafen.")
+    together.wait()
     with tempfile.TemporaryDirectory() as folder:
         return seconds(lambda: Shard(file, folder, "out.parquet", "key").write(model.annotate_batch))
 
@@ -67,9 +69,11 @@ def main() -> None:
         model = ditrain.load(folder)
         model.tag_batch(documents[:1])
         report(name, seconds(lambda model=model: [model.tag_batch(batch) for batch in batched(documents)]))
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        alone = pool.submit(whole_seconds, given.model, given.file).result()
-        together = max(pool.map(whole_seconds, [given.model] * 2, [given.file] * 2))
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool, Manager() as manager:
+        alone = pool.submit(whole_seconds, given.model, given.file, manager.Barrier(1)).result()
+        together = max(
+            pool.map(whole_seconds, [given.model] * 2, [given.file] * 2, [manager.Barrier(2, timeout=600)] * 2)
+        )
     report("from .xml.gz to linked Parquet", alone)
     print(f"on two cores, each is {100 * alone / together:.0f}% as fast")
 

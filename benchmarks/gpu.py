@@ -134,7 +134,10 @@ def check_all(texts: list[str], layers: int, device: torch.device, folder: Path)
     distance = 1 - rouge_l(generator(texts[:CHECKED]), on_cpu(texts[:CHECKED])) / 100
 
     def generate() -> list:
-        return [bart.to(device).generate(**encoded(part), **options) for part in batches(prompts)]
+        return [
+            bart.to(device).generate(**encoded(part), min_new_tokens=settings.max_tokens, **options)
+            for part in batches(prompts)
+        ]
 
     return [*results, after < before, compare("generator", distance, 0.5, lambda: generator(prompts), generate)]
 

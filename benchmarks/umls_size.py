@@ -99,7 +99,7 @@ def main() -> None:
     with ProcessPoolExecutor(2, SPAWN, max_tasks_per_child=1) as pool, SPAWN.Manager() as manager:
         print(pool.submit(measured, read, given.folder).result(), flush=True)
         print(pool.submit(measured, train, given.folder, given.name_encoder).result(), flush=True)
-        both_done = manager.Barrier(2)
+        both_done = manager.Barrier(2, timeout=600)
         print(*pool.map(link, [given.folder] * 2, [both_done] * 2), sep="\n")
 
 

@@ -25,7 +25,8 @@ class Usage:
 
     def column(self, candidates: Ints) -> Floats:
         """Concepts that gold adds to the vocabulary have no count."""
-        return np.log1p(self.documents.take(candidates, mode="clip") * (candidates < len(self.documents))) / 4  # type: ignore[no-any-return]
+        counts = self.documents.take(candidates, mode="clip") * (candidates < len(self.documents))
+        return (np.log1p(counts) / 4).astype(np.float32)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -38,8 +38,14 @@ def running(arguments, **options):
 
 @pytest.fixture
 def private():
-    with tempfile.TemporaryDirectory(prefix="ray") as home:
+    with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
         yield os.environ | private_environment(Path(home)) | {"RAY_TMPDIR": home, "PYTHONPATH": str(ROOT)}
+
+
+def command_lines(parent):
+    for child in parent.children(recursive=True):
+        with suppress(psutil.Error):
+            yield " ".join(child.cmdline())
 
 
 def wait_for(condition, process, seconds=600):
@@ -62,6 +68,7 @@ def bucket(tmp_path):
     ]
     keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"}
     keys |= {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3'][0]}", "AWS_DEFAULT_REGION": "us-east-1"}
+    keys["AWS_ENDPOINT_URL_S3"] = keys["AWS_ENDPOINT_URL"]
     server = [
         "weed",
         "server",
@@ -74,12 +81,14 @@ def bucket(tmp_path):
     server += ["-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-volume.max=100"]
     with running([*server, *options], env=os.environ | keys, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: status_of(keys["AWS_ENDPOINT_URL"]), process, 90)
+        upload = f"s3.create_dir('test/in'); fs.copy_files('{SAMPLE}', 'test/in', destination_filesystem=s3)"
+        wait_for(lambda: in_bucket(keys, upload), process, 90)  # it answers before it takes data
         yield keys
 
 
 def in_bucket(keys, code):
     prelude = "from pyarrow import fs; s3 = fs.FileSystem.from_uri('s3://test?allow_bucket_creation=true')[0]"
-    subprocess.run([sys.executable, "-c", f"{prelude}\n{code}"], env=os.environ | keys, check=True)
+    return not subprocess.run([sys.executable, "-c", f"{prelude}\n{code}"], env=os.environ | keys).returncode
 
 
 def outputs(folder):
@@ -88,20 +97,20 @@ def outputs(folder):
 
 
 def test_lost_nodes_on_a_disk_end_as_an_undisturbed_run_in_a_bucket(recipe, private, bucket, tmp_path):
-    in_bucket(bucket, f"s3.create_dir('test/in'); fs.copy_files('{SAMPLE}', 'test/in', destination_filesystem=s3)")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": private | bucket}
     with running([sys.executable, Path(__file__).with_name("nodes.py"), free_port()], **pipes) as nodes:
         options = {"env": private | bucket | {"RAY_ADDRESS": nodes.stdout.readline().strip()}, "cwd": ROOT}
+        assert options["env"]["RAY_ADDRESS"]
         inputs = ["corpus=s3://test/in/corpus.jsonl", "vocabulary=s3://test/in/vocabulary.jsonl"]
         remote = command("run", recipe, *LIGHT, *inputs, "--out", "s3://test/run")
         with running(remote, stderr=subprocess.PIPE, **options) as first:
             assert first.stderr.readline()
             assert_refused(subprocess.run(remote, capture_output=True, text=True, **options), "Another ditrain")
-            assert first.wait() == 0, first.stderr.read()
-        in_bucket(bucket, f"fs.copy_files('test/run', '{tmp_path}/calm', source_filesystem=s3)")
+            assert first.wait(900) == 0, first.stderr.read()
+        assert in_bucket(bucket, f"fs.copy_files('test/run', '{tmp_path}/calm', source_filesystem=s3)")
 
         def in_pool():
-            return any(child.name().startswith("ray::MapWorker") for child in nodes.children(recursive=True))
+            return any(line.startswith("ray::MapWorker") for line in command_lines(nodes))
 
         run = tmp_path / "disturbed"
         signs = {
@@ -116,7 +125,7 @@ def test_lost_nodes_on_a_disk_end_as_an_undisturbed_run_in_a_bucket(recipe, priv
                 wait_for(lambda stage=stage: stage == "denoise" or in_pool(), process)
                 print(file=nodes.stdin, flush=True)
                 assert nodes.stdout.readline() == "replaced\n"
-            assert process.wait() == 0
+            assert process.wait(600) == 0
     assert outputs(run) == outputs(tmp_path / "calm")
 
 
@@ -154,8 +163,7 @@ def test_gpu_nodes_come_from_zero_for_gpu_stages_alone_and_folds_overlap(recipe,
     with running(start, env=private | scaling, stdout=subprocess.DEVNULL) as head:
 
         def gpu_nodes():
-            raylets = (child for child in head.children(recursive=True) if child.name() == "raylet")
-            return sum("GPU," in " ".join(raylet.cmdline()) for raylet in raylets)
+            return sum("raylet/raylet " in line and "GPU," in line for line in command_lines(head))
 
         wait_for(lambda: status_of(f"http://127.0.0.1:{dashboard}"), head, 90)
         options = {"env": private | {"RAY_ADDRESS": f"127.0.0.1:{port}"}, "cwd": ROOT}
@@ -167,7 +175,7 @@ def test_gpu_nodes_come_from_zero_for_gpu_stages_alone_and_folds_overlap(recipe,
             folds = "run/stages/denoise-*/fold-*"
             wait_for(lambda: len(list(tmp_path.glob(f"{folds}/progress.json"))) == 2, process)
             assert not any(tmp_path.glob(f"{folds}/result.json"))
-            assert process.wait() == 0
+            assert process.wait(600) == 0
         assert gpu_nodes() == 1
 
 
@@ -190,7 +198,12 @@ def test_a_full_disk_is_one_message_and_loses_nothing(tmp_path):
 
 
 def test_ctrl_c_stops_cleanly(recipe, tmp_path):
-    options = {"stderr": subprocess.PIPE, "start_new_session": True, "cwd": ROOT}
+    options = {
+        "stderr": subprocess.PIPE,
+        "start_new_session": True,
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        "cwd": ROOT,
+    }
     with running(command("pretrain", recipe, "--out", tmp_path), **options) as process:
         wait_for(lambda: any(tmp_path.glob("stages/pretrain-*/*/progress.json")), process)
         children = process.children(recursive=True)
