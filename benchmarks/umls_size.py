@@ -2,7 +2,7 @@
 
 python benchmarks/umls_size.py FOLDER [--entities 3000000]
 
-Each entity has 8/3 names and 16/3 rows. The linker has no name encoder unless --name-encoder is given.
+Each entity has 8/3 names and 16/3 rows.
 """
 
 import argparse
@@ -45,13 +45,13 @@ def read(folder: Path) -> str:
     return f"{len(vocabulary):,} entities, {len(vocabulary.names):,} names"
 
 
-def train(folder: Path, name_encoder: bool) -> str:
+def train(folder: Path) -> str:
     from ditrain.linking.fitting import Sources, train_scorer
     from ditrain.linking.trials import try_combiner
     from ditrain.settings.linking import LinkerSettings
     from ditrain.training import Trainer
 
-    settings = LinkerSettings(names=3000, name_encoder=name_encoder)
+    settings = LinkerSettings(names=3000)
     train_scorer(Sources(str(folder / "vocabulary"), None, "", None), settings, True, Trainer(str(folder)))
     choice = {"hidden": 32, "threshold": 0.5, "epochs": 2, "learning_rate": 0.01}
     try_combiner(folder, choice, 1, 0, Trainer(str(folder / "linker")))
@@ -68,7 +68,7 @@ def link(folder: Path, both_done) -> str:
     linker = Linker(folder / "linker", CPU)
     opened, names = time.perf_counter() - started, linker.scorer.vocabulary.names
     documents = [
-        Document("", name[1:]) for name in names.take(np.arange(0, len(names), len(names) // 5000)).to_pylist()
+        Document("", name[1:]) for name in names.take(np.arange(0, len(names), len(names) // 2000)).to_pylist()
     ]
     for document in documents:
         document.mentions = [document.mention(0, len(document.text))]
@@ -92,13 +92,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--entities", type=int, default=3_000_000)
-    parser.add_argument("--name-encoder", action="store_true")
     given = parser.parse_args()
     if not (given.folder / "META").exists():
         invent(given.folder, given.entities)
     with ProcessPoolExecutor(2, SPAWN, max_tasks_per_child=1) as pool, SPAWN.Manager() as manager:
         print(pool.submit(measured, read, given.folder).result(), flush=True)
-        print(pool.submit(measured, train, given.folder, given.name_encoder).result(), flush=True)
+        print(pool.submit(measured, train, given.folder).result(), flush=True)
         both_done = manager.Barrier(2, timeout=600)
         print(*pool.map(link, [given.folder] * 2, [both_done] * 2), sep="\n")
 

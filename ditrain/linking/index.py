@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_matrix, vstack
 from sparse_dot_topn import sp_matmul_topn
 
@@ -23,6 +24,13 @@ from ditrain.text.ngrams import BITS, lengths, ngram_counts, paired_products, un
 _LEAST_NGRAMS = 3
 _TFIDF, _STRING = [3], [1, 2, 3, 4]
 _AT_ONCE = 20_000
+
+
+class _Uncopied(np.ndarray[Any, Any]):
+    """sparse_dot_topn casts the index to the type that it has at each call, which would copy the whole of it."""
+
+    def astype(self, dtype: DTypeLike) -> NDArray[Any]:  # type: ignore[override]
+        return np.asarray(self, dtype)
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,9 @@ class NameIndex:
     @cached_property
     def _postings(self) -> csr_matrix:
         columns = self.posting_values, self.posting_keys, self.posting_bounds
-        return csr_matrix(columns, shape=(1 << BITS, len(self.keys)), copy=False)
+        postings = csr_matrix(columns, shape=(1 << BITS, len(self.keys)), copy=False)
+        postings.indices, postings.indptr = postings.indices.view(_Uncopied), postings.indptr.view(_Uncopied)
+        return postings
 
     @classmethod
     def build(cls, keys: Sequence[str], concepts: Ints, weights: Floats) -> "NameIndex":

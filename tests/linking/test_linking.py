@@ -1,5 +1,6 @@
 import random
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -92,6 +93,12 @@ def test_an_equal_name_is_found_among_thousands_like_it():
     luck = random.Random(0)
     keys = sorted({"".join(luck.choices("abc", k=luck.randint(3, 14))) for _ in range(30_000)})
     index = NameIndex.build(keys, np.arange(len(keys)), np.ones(len(keys), np.float32))
+    index.search(keys[:1], 4)
+    tracemalloc.start()
+    index.search(keys[:1], 4)
+    copied = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert copied < 6e6  # its own table of n-grams, and no copy of the index's
     hits = index.search(keys[::50], 4).by_spelling()
     assert hits.top(len(keys[::50]), 1)[:, 0].tolist() == list(range(0, len(keys), 50))
 
