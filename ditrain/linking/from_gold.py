@@ -53,7 +53,11 @@ def learn_from_gold(
     folds = queries.documents % settings.folds
     if len(np.unique(folds[answers >= 0])) < 2:
         raise InputError("Too few of the gold.train documents have concept ids. The linker needs several that do.")
-    candidates = _scored(plain, queries).candidates if vectors and vectors.sources else np.zeros((len(queries), 0), int)
+    candidates = (
+        _scored(plain, queries).candidates
+        if vectors and vectors.sources and not settings.as_published
+        else np.zeros((len(queries), 0), int)
+    )
 
     def fitted(chosen: Mask, part: str) -> Scorer:
         chosen = chosen & (answers >= 0)
@@ -69,7 +73,9 @@ def learn_from_gold(
         if not settings.as_published:
             return scorer
         readers, defined = readers_of(definitions, vectors, encoder, settings), (vectors.slots > 0).sum(1)
-        prior = fit_prior(*examples, defined, readers, settings, replace(trainer, part=f"prior-{part}"))
+        # It meets the candidates that it will meet in use, the classifier's guesses among them.
+        rivals = replace(scorer, definitions=None)(distinct).candidates[repeats[firsts]]
+        prior = fit_prior(*examples[:2], rivals, defined, readers, settings, replace(trainer, part=f"prior-{part}"))
         return replace(scorer, prior=prior)
 
     scorer = fitted(np.ones(len(answers), bool), "all")
