@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ditrain import Document, Mention
-from ditrain.evaluation.subsets import with_unseen_names
+from ditrain.evaluation.subsets import by_listing
 from ditrain.tagging.doubting import WordFolds
 from ditrain.tagging.examples import Examples, write_examples
 from ditrain.tagging.filtering import write_filtered
