@@ -1,4 +1,4 @@
-"""A student and the whole of `annotate`, beside flair with two 1024-wide language models, on text that none has seen.
+"""A student and the whole of `annotate`, beside flair with two 1024-wide language models, on one file.
 
 python benchmarks/annotate.py MODEL FILE.xml.gz
 

@@ -72,6 +72,7 @@ def test_the_head_wants_its_token(head):
     assert status_of(f"{head[0]}/api/jobs/") == 401
 
 
+@pytest.mark.cluster
 def test_a_submitted_recipe(submit, tmp_path):
     """Label-free, on two data-parallel workers, with features computed for each batch."""
     settings = ["gold=null", "define=null", "denoise=null", "linker.encoder=null", "tune.trials=2", "distill=null"]

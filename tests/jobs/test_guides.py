@@ -76,7 +76,7 @@ def test_a_spreadsheet_of_names(folder):
     assert new
     assert not {name.lower() for name in new} & {name.lower() for name in column(folder / "names.csv", "name")}
     assert set(new) & set(column(folder / "matched.csv", "text"))
-    assert duckdb.sql(f"select count(*) from '{folder}/runs/tagger/annotations/*.parquet'").fetchone()[0] > 40
+    assert duckdb.sql(f"select count(*) from '{folder}/runs/tagger/annotations/*.parquet'").fetchall()[0][0] > 40
     (folder / "runs/tagger/report.html").unlink()
     assert ditrain("report", folder / "runs/tagger").returncode == 0
     assert new[0] in (folder / "runs/tagger/report.html").read_text()

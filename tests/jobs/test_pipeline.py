@@ -105,7 +105,7 @@ def test_reruns_redo_only_what_changed(finished, recipe, tmp_path):
     plan = ditrain(*run, "tune.trials=2", "--dry-run").stdout
     assert re.findall(r"(\S+) +would run", plan) == ["tune", "annotate", "evaluate"]
     assert plan.count("cached") == 7
-    assert ran(ditrain(*run, "tune.combiner=max", "tune.trials=2").stderr) == {"tune", "annotate", "evaluate"}
+    assert ran(ditrain(*run, "tune.trials=2").stderr) == {"tune", "annotate", "evaluate"}
 
 
 @pytest.mark.cluster
