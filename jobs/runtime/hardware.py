@@ -1,6 +1,9 @@
 """What the cluster has or can add, and what each worker should ask for."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
 
 from ditrain.errors import InputError
 from ditrain.settings.recipe import Resources
@@ -28,13 +31,17 @@ def capacity(resources: Resources) -> tuple[int, int]:
     import ray
 
     present = ray.cluster_resources()
-    scalable = ray._private.state.state.get_max_resources_from_cluster_config() or {}
+    scalable = {name: sum(kind[name] for kind in _addable()) for name in ("CPU", "GPU")}
+    if session.on_cluster() and not _addable():  # as on KubeRay, where only the user knows
+        scalable = {"CPU": resources.cpus or 0, "GPU": resources.gpus or 0}
     cpus, gpus = (int(max(present.get(kind, 0), scalable.get(kind, 0))) for kind in ("CPU", "GPU"))
     if resources.gpus and resources.gpus > gpus:
         where = "this cluster can have at most" if session.on_cluster() else "this machine has"
         raise InputError(f"resources.gpus is {resources.gpus}, but {where} {gpus}. Lower it, or leave it out.")
     if not cpus:
-        raise InputError("This cluster has no cores for work, and cannot add any. Give it a worker node.")
+        raise InputError(
+            "This cluster has no cores for work, and none is known to come. Add a node, or set resources.cpus."
+        )
     return min(cpus, resources.cpus or cpus), gpus if resources.gpus is None else resources.gpus
 
 
@@ -45,19 +52,21 @@ def allot(resources: Resources, workers: int, *, gpu: bool, threads: bool = True
         return Allotment(gpus * int(1 / resources.gpus_per_worker), 1, resources.gpus_per_worker)
     import ray
 
-    cpus = min(cpus, _cores_without_gpus() or cpus)
+    # Asking for more would have the autoscaler start GPU nodes for their cores.
+    cpus = min(cpus, int(sum(kind["CPU"] for kind in _addable() if not kind["GPU"])) or cpus)
     largest_node = max(int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"])
     each = max(1, min(cpus // workers, largest_node, 16)) if threads else 1
     return Allotment(cpus // each, each, 0)
 
 
-def _cores_without_gpus() -> int:
-    """Asking for more would have the autoscaler start GPU nodes for their cores."""
-    import ray
-
-    config = ray._private.state.state.get_cluster_config()
-    groups = [group for group in (config.node_group_configs if config else []) if not group.resources.get("GPU")]
-    return sum(int(group.resources.get("CPU", 0)) * max(0, group.max_count) for group in groups)
+def _addable() -> list[dict[str, float]]:
+    """For each kind of node, what all of them have together. Ray tells no driver, but `ray up` leaves its file here."""
+    file = Path.home() / "ray_bootstrap_config.yaml"
+    config = yaml.safe_load(file.read_bytes()) if session.on_cluster() and file.exists() else {}
+    return [
+        {name: kind.get("resources", {}).get(name, 0) * kind.get("max_workers", 0) for name in ("CPU", "GPU")}
+        for kind in config.get("available_node_types", {}).values()
+    ]
 
 
 def check_workers(resources: Resources, stage: str, workers: int) -> None:

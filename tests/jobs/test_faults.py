@@ -154,12 +154,12 @@ def test_gpu_nodes_come_from_zero_for_gpu_stages_alone_and_folds_overlap(recipe,
         **{f"{step}_commands": [] for step in steps},
         "cluster_synced_files": [],
     }
-    (tmp_path / "cluster.yaml").write_text(yaml.safe_dump(config))
+    (file := Path(private["HOME"], "ray_bootstrap_config.yaml")).write_text(yaml.safe_dump(config))
     head_id = "f" * 51 + "00000"
     scaling = {"RAY_FAKE_CLUSTER": "1", "RAY_enable_autoscaler_v2": "1", "AUTOSCALER_UPDATE_INTERVAL_S": "1"}
     scaling |= {"RAY_CLOUD_INSTANCE_ID": head_id, "RAY_OVERRIDE_NODE_ID_FOR_TESTING": head_id}
     start = [Path(sys.executable).with_name("ray"), "start", "--head", "--block", "--num-cpus=0", f"--port={port}"]
-    start += [f"--dashboard-port={(dashboard := free_port())}", f"--autoscaling-config={tmp_path}/cluster.yaml"]
+    start += [f"--dashboard-port={(dashboard := free_port())}", f"--autoscaling-config={file}"]
     with running(start, env=private | scaling, stdout=subprocess.DEVNULL) as head:
 
         def gpu_nodes():
@@ -170,7 +170,7 @@ def test_gpu_nodes_come_from_zero_for_gpu_stages_alone_and_folds_overlap(recipe,
         match = command("match", SAMPLE / "corpus.jsonl", "--dictionary", NAMES, "--out", tmp_path / "matched")
         assert subprocess.run(match, timeout=300, **options).returncode == 0
         assert gpu_nodes() == 0
-        settings = [*LIGHT, "resources.gpus_per_worker=0.5", "train.min_batches=600", "pretrain.characters=20000"]
+        settings = [*LIGHT, "resources.gpus_per_worker=0.5", "train.min_batches=900", "pretrain.characters=20000"]
         with running(command("denoise", recipe, *settings, "--out", tmp_path / "run"), **options) as process:
             folds = "run/stages/denoise-*/fold-*"
             wait_for(lambda: len(list(tmp_path.glob(f"{folds}/progress.json"))) == 2, process)

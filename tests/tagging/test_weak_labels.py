@@ -89,9 +89,7 @@ def test_a_name_is_hidden_in_all_of_its_forms():
 
 
 def test_unseen_names_are_those_that_no_match_covers(matcher_of):
-    _, [kept] = by_listing(
-        [tagged("Zincs, zinc oxide, zorbol", "Zincs", "zinc oxide", "zorbol")], matcher_of(["zinc"])
-    )
+    _, [kept] = by_listing([tagged("Zincs, zinc oxide, zorbol", "Zincs", "zinc oxide", "zorbol")], matcher_of(["zinc"]))
     assert texts(kept.mentions) == ["zinc oxide", "zorbol"]
 
 
