@@ -1,7 +1,10 @@
 """The chemical tagger that comes with the package."""
 
+import time
+import tracemalloc
 from pathlib import Path
 
+import pytest
 import spacy
 
 import ditrain
@@ -19,3 +22,45 @@ def test_as_a_spacy_component():
     nlp.add_pipe("ditrain")
     found = [[(entity.text, entity.label_) for entity in doc.ents] for doc in nlp.pipe([TEXT, ""])]
     assert found == [[("clozapine", "Chemical"), ("5-fluorouracil", "Chemical")], []]
+
+
+@pytest.fixture(scope="module")
+def model():
+    model = ditrain.load(device="cpu")
+    model.annotate(TEXT)  # its parts load on first use
+    return model
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Rats got vitamin B(12), ZnCl(2) and Ca2+ daily.", ["vitamin B(12)", "ZnCl(2)", "Ca2+"]),
+        ("Cells took up ruthenium(II) and [3H]thymidine.", ["ruthenium(II)", "[3H]thymidine"]),
+        (
+            "In cisplatin-induced pain we gave aspirin/codeine;morphine.",
+            ["cisplatin", "aspirin", "codeine", "morphine"],
+        ),
+        ("Levels of NO rose, but no rat died.", ["NO"]),
+        ("Rats drank arsenic (As). As expected, As rose as well.", ["arsenic", "As", "As"]),
+        ("Smoking may lead to harm.", []),
+    ],
+    ids=range(6),
+)
+def test_it_finds_whole_names_and_no_everyday_words(model, text, names):
+    assert [mention.text for mention in model.annotate(text).mentions] == names
+
+
+@pytest.mark.parametrize(
+    ("filler", "count"),
+    [("x" * 300_000, 0), (f"Results\n\n{f'{TEXT} ' * 10}\n\n" * 150, 1500), ("rats given clozapine and " * 2000, 2000)],
+    ids=["one token", "full text", "no sentence end"],
+)
+def test_long_texts_take_bounded_time_and_memory(model, filler, count):
+    started = time.thread_time()  # not the clock, which a busy machine would run down
+    tracemalloc.start()
+    mentions = model.annotate(f"{filler} then clozapine").mentions
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert time.thread_time() - started < 5
+    assert peak < 50e6  # Python's and NumPy's; torch's is not traced
+    assert [mention.text for mention in mentions].count("clozapine") == count + 1

@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 
 from ditrain import Document, InputError, Mention
+from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import Counts, score
 from ditrain.evaluation.significance import paired_p_value
+from ditrain.settings.inputs import GoldSettings
 
 
 def document(name, *mentions):
@@ -28,6 +30,26 @@ def test_standard_counting():
 
 def test_one_type():
     assert score(GOLD, PREDICTED, "chemical")["span"] == Counts(2, 4, 4)
+
+
+def test_a_dash_for_an_id_is_a_span_without_a_concept():
+    gold = [document("1", (0, "Chemical", "D1"), (1, "Chemical", "-"))]
+    assert score(gold, gold) == {"span": Counts(2, 2, 2), "linked": Counts(1, 1, 1)}
+
+
+def test_nested_mentions_and_records_of_one_pmid_all_count(write):
+    nested = "1|t|Zinc oxide\n1\t0\t10\tZinc oxide\tChemical\n1\t0\t4\tZinc\tChemical\n\n"
+    gold = read_gold(GoldSettings(files=write("a.txt", f"{nested}1|t|Lead\n1\t0\t4\tLead\tChemical\n")))
+    assert score(gold, gold)["span"] == Counts(3, 3, 3)
+    assert score(gold, gold[1:])["span"] == Counts(1, 1, 3)
+
+
+@pytest.mark.parametrize(("start", "correct"), [(8, 2), (5, 1)])
+def test_chemdner_is_scored_on_characters_in_every_class(write, start, correct):
+    write("x.annotations.txt", "1\tT\t0\t3\tTin\tNO CLASS\n1\tA\t3\t7\tzinc\tTRIVIAL\n")
+    [gold] = read_gold(GoldSettings(files=write("x.abstracts.txt", "1\tTin.\tNonzinc.\n"), type="Chemical"))
+    found = replace(gold, mentions=[gold.mention(0, 3), gold.mention(start, 12)])
+    assert score([gold], [found], "Chemical")["span"] == Counts(correct, 2, 2)
 
 
 @pytest.mark.parametrize(("wrong", "message"), [(Document("1", "other"), "another"), (Document("9", ""), "none of")])

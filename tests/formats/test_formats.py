@@ -62,10 +62,25 @@ def test_pubtator_loses_nothing(write, tmp_path, save):
     assert list(read_file(path)) == [first, second]
 
 
+@pytest.mark.parametrize("ids", ["-", "D1+D2", "D1,D2"])
+def test_pubtator_keeps_ids_as_written(write, tmp_path, ids):
+    text = f"1|t|Zinc\n1|a|\n1\t0\t4\tZinc\tChemical\t{ids}\n\n"
+    [document] = read_file(write("in.txt", text))
+    assert document.mentions == [Mention(0, 4, "Zinc", "Chemical", ids)]
+    write_file([document], str(tmp_path / "out.pubtator"), "pubtator")
+    assert (tmp_path / "out.pubtator").read_text() == text
+
+
 def test_chemdner_offsets_count_from_each_part(write):
     write("x.annotations.txt", "1\tA\t3\t7\tzinc\tNO CLASS\n1\tT\t0\t3\tTin\tTRIVIAL\n")
     [document] = read_files([os.path.dirname(write("x.abstracts.txt", "1\tTin.\tNonzinc.\n"))])
     assert [(m.start, m.text, m.note) for m in document.mentions] == [(0, "Tin", "TRIVIAL"), (8, "zinc", "NO CLASS")]
+
+
+def test_a_cut_chemdner_line_is_named(write):
+    write("x.annotations.txt", "1\tT\t0\t3\tTin\tTRIVIAL\n1\tA\t3\t7\tzi")
+    with pytest.raises(InputError, match=r"x\.annotations\.txt, line 2.*cut off"):
+        list(read_file(write("x.abstracts.txt", "1\tTin.\tNonzinc.\n")))
 
 
 def test_plain_text_is_not_altered(write):

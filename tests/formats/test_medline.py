@@ -22,6 +22,13 @@ def test_markup_sections_and_nested_pmids(write):
     assert document.text == "In vivo CO2 < β AIM: Find x . Done."
 
 
+def test_a_reference_does_not_lend_its_pmid(write):
+    cited = '<Reference><PMID>8</PMID><ArticleIdList><ArticleId IdType="pubmed">9</ArticleId></ArticleIdList>'
+    references = f"<PubmedData><ReferenceList>{cited}</Reference></ReferenceList></PubmedData>"
+    record = citation(7, "Own").replace("</PubmedArticle>", f"{references}</PubmedArticle>")
+    assert [(d.id, d.text) for d in read_file(write("a.xml", medline(record)))] == [("7", "Own")]
+
+
 def test_books_empty_titles_and_the_old_root(write):
     book = "<PubmedBookArticle><BookDocument><PMID>2</PMID><Book><BookTitle>B</BookTitle></Book></BookDocument>"
     new = write("new.xml", medline(citation(1, "", "Only text."), f"{book}</PubmedBookArticle>"))

@@ -1,7 +1,10 @@
 """A whole linker, trained on an invented vocabulary in which each organ has two unlike names."""
 
+import os
 import random
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -19,6 +22,7 @@ from ditrain.text.sentences import with_sentences
 from ditrain.training import Trainer
 from ditrain.vocabulary.entity import Entity
 from ditrain.vocabulary.store import Vocabulary
+from tests.support import ROOT
 
 ORGANS = {"kidney": "renal", "liver": "hepatic", "lung": "pulmonary", "heart": "cardiac", "skin": "dermal"}
 
@@ -45,6 +49,10 @@ def links(folder, *names):
     return [(d.mentions[0].concept_id, d.mentions[0].link_score) for d in Linker(folder, CPU)(documents(*names))]
 
 
+def answers(linker, names):
+    return [d.mentions for d in linker(documents(*names))], linker.candidates(documents(*names), 8)
+
+
 def test_synonyms_teach_what_spelling_does_not(folder):
     found = Linker(folder, CPU).candidates(documents(*(f"{other} woe" for other in ORGANS.values())), 8)
     woes = [[candidate for candidate in each if candidate.concept_id in ORGANS] for each in found]
@@ -60,6 +68,26 @@ def test_a_link_does_not_depend_on_its_batch(folder):
     names = ["renal woe", "lung woes", "", "heart", "lung woes", "skin and liver woe"]
     assert links(folder, *names) == [links(folder, name)[0] for name in names]
     assert Linker(folder, CPU)(with_sentences([Document("1", "No mention.")]))[0].mentions == []
+
+
+def test_a_second_process_with_another_hash_seed_gives_the_same_answers(folder):
+    names = [
+        "woe",
+        "renal",
+        "renal woe",
+        "skin and liver woe",
+        "xylotriptan",
+    ]  # some candidates of the first two tie on spelling
+    script = (
+        "import sys; from pathlib import Path; from tests.linking.test_without_labels import *\n"
+        "print(answers(Linker(Path(sys.argv[1]), CPU), sys.argv[2:]))"
+    )
+    linker = Linker(folder, CPU)  # keeps the index mapped while the other process reads it
+    before = answers(linker, names)
+    environment = os.environ | {"PYTHONHASHSEED": "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"}
+    command = [sys.executable, "-c", script, folder, *names]
+    other = subprocess.check_output(command, cwd=ROOT, env=environment, text=True, timeout=120)
+    assert other.strip() == str(before) == str(answers(linker, names))
 
 
 def test_an_index_of_an_earlier_format_searches_as_it_did(folder, tmp_path):

@@ -42,6 +42,18 @@ def test_matches(matcher, marked):
     assert text == marked
 
 
+@pytest.mark.parametrize("hidden", "\u200b\u200c\u200d\u2060\ufeff")
+def test_a_zero_width_character_counts_in_offsets(matcher, hidden):
+    [document] = matcher([Document("1", f"{hidden}zinc{hidden} and {hidden}tin")])
+    assert [mention[:3] for mention in document.mentions] == [(1, 5, "zinc"), (12, 15, "tin")]
+
+
+@pytest.mark.parametrize("dash", "\u2010\u2011\u2012\u2014\u2212\uff0d")
+def test_any_dash_is_a_hyphen(matcher, dash):
+    [document] = matcher([Document("1", name := f"beta{dash}carotene")])
+    assert [(mention.text, mention.concept_id) for mention in document.mentions] == [(name, "beta-carotene")]
+
+
 def test_an_abbreviation_takes_its_long_forms_concept(matcher):
     [document] = matcher([Document("1", "DA was given. Sodium chloride (SC) and SC.")])
     assert [mention.concept_id for mention in document.mentions] == ["DA", *["sodium chloride"] * 3]

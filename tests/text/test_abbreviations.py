@@ -22,3 +22,9 @@ def test_definitions(title, text, expected):
     document = Document.titled("1", title, text)
     [document.sentences] = Sentences.split([document]).spans()
     assert {short: long for short, long in expansions(document).items() if not short.endswith("s")} == expected
+
+
+def test_a_longer_lower_case_does_not_shift_a_long_form():
+    document = Document("1", "We gave zorbİc acİd (ZA) and then quİllamİne (QLM).")
+    [document.sentences] = Sentences.split([document]).spans()
+    assert [expansions(document)[short] for short in ("ZA", "QLM")] == ["zorbİc acİd", "quİllamİne"]

@@ -41,6 +41,11 @@ def test_tables_as_people_save_them(write, content):
     assert found == [("1", ["2,4-D", "NA", "None"]), ("2", ["null"])]
 
 
+def test_a_quote_that_starts_a_tsv_field_is_text(write):
+    found = rows(write("v.tsv", 'id\tname\tsynonyms\n1\t"odd zorbol\t"Z" salt\n2\ttin\t"open\n3\tzinc"\t\n'))
+    assert [row["names"] for row in found] == [['"odd zorbol', '"Z" salt'], ["tin", '"open'], ['zinc"']]
+
+
 def test_a_list_of_names(write):
     found = rows(write("v.txt", '2,4-D\n\n"odd name\nLabel\n'))
     assert [(row["id"], *row["names"]) for row in found] == [(None, "2,4-D"), (None, '"odd name'), (None, "Label")]
