@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import ClassVar, Self
 
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load_model, save_file
 from torch import nn
 
 from ditrain.artifacts import read_config, write_config
@@ -19,7 +19,9 @@ class StoredModule(nn.Module):
 
     def save(self, folder: Path) -> None:
         write_config(folder, self.kind, **self._arguments)
-        save_model(self, str(folder / "weights.safetensors"))
+        # Copies, because cuDNN makes an LSTM's weights views of one buffer, which safetensors refuses.
+        weights = {name: weight.to("cpu", copy=True).contiguous() for name, weight in self.state_dict().items()}
+        save_file(weights, folder / "weights.safetensors")
 
     @classmethod
     def load(cls, folder: Path) -> Self:

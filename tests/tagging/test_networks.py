@@ -100,3 +100,11 @@ def test_tie_or_break_learns_nothing_from_unknown_tokens():
 def test_no_tie_crosses_sentences():
     scores = torch.tensor([9.0, 9, 0, 9, 0, 9]).expand(2, 2, 6)
     assert TieOrBreak(1).decode(scores, np.array([2, 1]))[0].tolist() == [1, 3, 4]
+
+
+def test_a_network_is_saved_when_its_weights_share_one_buffer_as_on_a_gpu(tmp_path):
+    network = Network(["Chemical"], 8, 4)
+    flat = torch.nn.utils.parameters_to_vector(network.parameters()).detach()
+    torch.nn.utils.vector_to_parameters(flat, network.parameters())
+    network.save(tmp_path)
+    assert torch.equal(torch.nn.utils.parameters_to_vector(Network.load(tmp_path).parameters()), flat)
