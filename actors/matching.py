@@ -1,9 +1,9 @@
 """Matches shards."""
 
 from ditrain import storage
+from ditrain.collector import collector_paused
 from ditrain.corpus.shards import Shard
 from ditrain.matching.matcher import Matcher
-from ditrain.memory import collector_paused
 
 
 class MatchActor:

@@ -12,6 +12,7 @@ from ditrain.evaluation.subsets import by_listing, with_definitions
 from ditrain.formats.jsonl import record_of
 from ditrain.linking.resolving import in_terms_of
 from ditrain.matching.matcher import Matcher
+from ditrain.report.run import beside
 from ditrain.settings.inputs import GoldSettings
 from ditrain.settings.linking import PAPER_SOURCES
 
@@ -22,10 +23,6 @@ GIVEN_MENTIONS = "linker on gold mentions"
 class Scoring:
     split: GoldSettings
     path: str
-
-    def beside(self, name: str) -> str:
-        """`by-document` has the model's counts for each measure and document. `details` is for the report."""
-        return f"{self.path.removesuffix('.json')}-{name}.json"
 
 
 class ScoreActor:
@@ -55,9 +52,9 @@ class ScoreActor:
             "parts": {name: count.report() for name, count in self._parts(gold, found["model"], split).items()},
             "errors": {kind: list(map(record_of, examples)) for kind, examples in errors.items()},
         }
-        storage.write_json(job.beside("details"), details)
+        storage.write_json(beside(job.path, "details"), details)
         storage.write_json(
-            job.beside("by-document"), {name: count.documents for name, count in counts["model"].items()}
+            beside(job.path, "by-document"), {name: count.documents for name, count in counts["model"].items()}
         )
         storage.write_json(job.path, {name: {m: c.report() for m, c in by.items()} for name, by in counts.items()})
 

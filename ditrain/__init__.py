@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ditrain.model import Model
 
 __all__ = ["Document", "InputError", "Mention", "load", "read", "table"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "chemicals")
 
@@ -25,7 +25,7 @@ BUILT_IN_MODEL = os.path.join(os.path.dirname(__file__), "chemicals")
 def load(folder: str | os.PathLike[str] | None = None, *, device: str = "auto", teacher: bool = False) -> "Model":
     """Opens the `model` folder of a run, from a local path or `s3://`; or else the built-in chemical tagger.
 
-    With `teacher`, a model that has a student tags with the slow, more accurate network instead.
+    With `teacher`, a model that has a student tags with the slow network that taught it instead.
     """
     from ditrain.model import Model  # torch takes a second to import
 

@@ -4,11 +4,16 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from ditrain import storage
 from ditrain.errors import InputError
 
 FORMAT = 3
+PROGRESS = "progress.json"
+"""Where a training run tells its step and its losses."""
 
 
 def write_config(folder: Path, kind: str, **config: object) -> None:
@@ -30,6 +35,11 @@ def read_config(folder: Path, kind: str) -> dict[str, Any]:
 def write_table(file: Path, table: pa.Table) -> None:
     with pa.ipc.new_file(file, table.schema) as writer:
         writer.write_table(table.combine_chunks())
+
+
+def write_array(path: str, array: NDArray[Any]) -> None:
+    with storage.new_file(path) as draft, draft.open("wb") as file:
+        np.save(file, array)
 
 
 def map_table(file: Path) -> pa.Table:

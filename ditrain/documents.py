@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 UNTYPED = "Entity"
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS, BATCH_CHARACTERS = 20_000_000, 500_000
 
 Span = tuple[int, int]
 
@@ -57,7 +57,18 @@ class Document:
         return template("document").render(document=self)
 
 
-def batched(documents: Iterable[Document], characters: int = 500_000) -> Iterator[list[Document]]:
+def without_overlaps(mentions: list[Mention]) -> list[Mention]:
+    """Keeps the leftmost, then the longest, then the first listed."""
+    kept: list[Mention] = []
+    reach = 0
+    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
+        if mention.start >= reach:
+            kept.append(mention)
+            reach = mention.end
+    return kept
+
+
+def batched(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:
     """Groups documents into batches large enough for array code and small enough for the CPU's cache."""
     batch: list[Document] = []
     size = 0

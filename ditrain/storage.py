@@ -1,24 +1,24 @@
 """Files on a local disk, `s3://` or `gs://`, behind one set of functions."""
 
-import glob
 import hashlib
 import json
 import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 from pyarrow import fs
 
-from ditrain.errors import InputError
-
-HASHED_BYTES = 8 << 20
-OUTPUT_MARK = "_ditrain"
+T = TypeVar("T")
+R = TypeVar("R")
+MANIFEST = "_manifest.json"
+"""The last file that a stage writes."""
 UNFINISHED = ".unfinished"
 """In a folder that `fetch` has not filled yet."""
 
@@ -61,46 +61,17 @@ def is_folder(path: str) -> bool:
     return bool(info(path).type == fs.FileType.Directory)
 
 
-def children(folder: str) -> list[str]:
-    """The names in a folder, sorted; none if it is missing."""
+def children(folder: str) -> dict[str, bool]:
+    """The names in a folder, sorted, and whether each is a folder; none if it is missing."""
     system, inner = resolve(folder)
-    return sorted(entry.base_name for entry in system.get_file_info(fs.FileSelector(inner, True)))
+    entries = system.get_file_info(fs.FileSelector(inner, allow_not_found=True))
+    return dict(sorted((entry.base_name, entry.type == fs.FileType.Directory) for entry in entries))
 
 
-def expand(paths: Iterable[str]) -> list[str]:
-    """The files that paths, folders and wildcards stand for: in the order given, sorted within each."""
-    files: list[str] = []
-    for path in paths:
-        found = list(_walk(path)) if exists(path) else [f for p in sorted(glob.glob(path)) for f in _walk(p)]
-        if not found:
-            problem = "holds no input files" if exists(path) else "does not exist"
-            raise InputError(f"{path} {problem}. Check the path.")
-        files += found
-    return list(dict.fromkeys(files))
-
-
-def _walk(path: str) -> Iterator[str]:
-    if not is_folder(path):
-        yield path
-        return
-    for name in children(path):
-        if OUTPUT_MARK in {child.partition(".")[0] for child in _children_of(f"{path}/{name}")}:
-            continue  # an output folder inside an input folder is not more input
-        # A mirror of Medline keeps checksums, statistics and a README beside the data.
-        if not name.lower().startswith((".", "_", "~$", "readme")) and not name.endswith((".md5", "_stats.html")):
-            yield from _walk(f"{path}/{name}")
-
-
-def _children_of(path: str) -> list[str]:
-    return children(path) if is_folder(path) else []
-
-
-def fingerprint(path: str) -> str:
-    """Changes when the file does. Large files go by size and time: hashing Medline takes minutes."""
-    entry = info(path)
-    if entry.size > HASHED_BYTES:
-        return f"{entry.size}:{entry.mtime_ns}"
-    return hashlib.sha256(read_bytes(path)).hexdigest()
+def each(ask: Callable[[T], R], files: Iterable[T]) -> list[R]:
+    """Asks something small about many files at once, as a bucket is slow to answer for each."""
+    with ThreadPoolExecutor(16) as pool:
+        return list(pool.map(ask, files))
 
 
 def digest(*parts: object) -> str:
@@ -165,7 +136,7 @@ def copy_folder(source: Path, target: Path) -> None:
         except OSError:
             shutil.copy(file, copy)
 
-    shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns("_manifest.json", ".*"))
+    shutil.copytree(source, target, copy_function=link, ignore=shutil.ignore_patterns(MANIFEST, ".*"))
 
 
 def local(folder: str) -> Path:

@@ -16,11 +16,11 @@ from torch.optim import Optimizer
 
 from ditrain import storage
 from ditrain.arrays import Ints
+from ditrain.artifacts import PROGRESS
 from ditrain.devices import CPU, NO_MEMORY, mixed_precision
 from ditrain.errors import InputError
 from ditrain.optimising import Muon
 
-PROGRESS = "progress.json"
 _WARM_UP, _MOST_HALVINGS = 0.05, 7
 
 

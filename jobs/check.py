@@ -23,7 +23,7 @@ def check(run: Run) -> Stage:
     models += filter(
         None, [recipe.linker.encoder if recipe.linker else None, recipe.define.model if recipe.define else None]
     )
-    sections = {"pretrain": recipe.pretrain, "train": recipe.train, "define": recipe.define}
+    sections = {"pretrain": recipe.pretrain, "train": recipe.train, "distill": recipe.distill, "define": recipe.define}
     workers = {name: section.workers for name, section in sections.items() if section and section.workers > 1}
 
     def work(_: str) -> dict[str, object]:
@@ -60,9 +60,8 @@ def check(run: Run) -> Stage:
 
 def _check_documents(corpus: list[str], to_annotate: list[str]) -> None:
     """`match` reads the corpus first of all. Files that only the last stage reads are read now, within reason."""
-    for file in corpus + to_annotate:
-        reader_for(file)
+    storage.each(reader_for, dict.fromkeys(corpus + to_annotate))
     late = sorted(set(to_annotate) - set(corpus))
-    if sum(storage.info(file).size for file in late) <= _READ_WHOLE_BYTES:
+    if sum(entry.size for entry in storage.each(storage.info, late)) <= _READ_WHOLE_BYTES:
         for file in late:
             sum(1 for _ in read_file(file))

@@ -137,7 +137,7 @@ def annotate(
     out: Out,
     model: AnyModel = None,
     format: Format = None,
-    teacher: Annotated[bool, Option("--teacher", help="Tag with the slow, more accurate network.")] = False,
+    teacher: Annotated[bool, Option("--teacher", help="Tag with the slow network that taught the student.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Find and link mentions with a trained model."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from ditrain import BUILT_IN_MODEL, storage
+from ditrain import BUILT_IN_MODEL, listing, storage
 from ditrain.artifacts import read_config
 from ditrain.corpus.shards import other_shards, plan_shards, read_shards
 from ditrain.errors import InputError
@@ -25,8 +25,8 @@ from jobs.runtime.outputs import check_apart, check_shared, claimed, replacing, 
 from jobs.runtime.progress import bar, console, duration
 from jobs.runtime.stages import key_of
 
-# Ray takes some ten seconds to start. One process gets through about this many bytes in twice that.
-_MATCH_ALONE, _STUDENT_ALONE, _MODEL_ALONE = 150 << 20, 12 << 20, 2 << 20
+# Ray and its workers take some fifteen seconds to start, which pays from about this many characters.
+_MATCH_ALONE, _STUDENT_ALONE, _MODEL_ALONE = 150e6, 30e6, 4e6
 _MATCHERS_KEPT = 4
 
 
@@ -76,11 +76,10 @@ def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSet
     return folder
 
 
-def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: int, other_inputs: list[str]) -> None:
+def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: float, other_inputs: list[str]) -> None:
     format, out = format_for(job.out, job.format), target_of(job.out)
-    check_apart(out, files + storage.expand(other_inputs))
-    for file in files:
-        reader_for(file)
+    check_apart(out, files + listing.expand(other_inputs))
+    storage.each(reader_for, files)
     direct = format == "parquet" and is_dataset(out)
     with claimed(out, "dataset") if direct else _parts_for(out, format, job.overwrite) as folder:
         if direct and not job.overwrite and (others := other_shards(folder, plan_shards(files, folder, ""))):

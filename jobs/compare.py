@@ -12,6 +12,7 @@ from rich.text import Text
 from ditrain import storage
 from ditrain.errors import InputError
 from ditrain.evaluation.significance import paired_p_value
+from ditrain.report.run import beside
 from ditrain.settings.experiments import Comparison
 from ditrain.settings.recipe import Recipe
 from jobs.check import check
@@ -80,7 +81,7 @@ def _facts(name: str, run: Run) -> dict[str, Any]:
 
 def _by_document(run: Run, path: str) -> list[list[int]] | None:
     test, _, measure = path.partition("/")
-    return dict(storage.read_json(scorings(run)[test].beside("by-document"))).get(measure)
+    return dict(storage.read_json(beside(scorings(run)[test].path, "by-document"))).get(measure)
 
 
 def _look_up(facts: Any, path: str) -> float | None:

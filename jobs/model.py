@@ -37,6 +37,7 @@ def assemble(run: Run, folder: str, more: Mapping[str, str], *inputs: object) ->
 
 def annotating(key: str, folder: str, *, link_only: bool = False, teacher: bool = False) -> Pass:
     """A student is too small to keep a GPU or several cores busy: its time goes on text."""
-    name, small = "link" if link_only else "annotate", not teacher and storage.exists(f"{folder}/student")
-    gpu = not small or storage.exists(f"{folder}/linker/encoder")
-    return Pass(name, key_of(name, key, teacher), partial(AnnotateActor, folder, link_only, teacher), gpu=gpu)
+    name, parts = "link" if link_only else "annotate", storage.children(folder)
+    by_teacher = "tagger" in parts and not link_only and (teacher or "student" not in parts)
+    gpu = by_teacher or storage.exists(f"{folder}/linker/encoder")
+    return Pass(name, key_of(name, key, teacher), partial(AnnotateActor, folder, link_only, teacher), gpu, heavy=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from itertools import compress
 
 from ditrain import storage
 from ditrain.corpus.new_names import NewName, new_names
@@ -40,19 +41,19 @@ def write_new_names(inputs: list[str], folder: str, out: str, least: int, overwr
     check_apart(out, files := document_files(map(storage.absolute, inputs)))
     with nullcontext() if out == "-" else replacing(out, overwrite):
         with bar("counting names"):
-            found = new_names(read_files(files), _lists(model, folder))
+            found = new_names(read_files(files), _listed(model, folder))
         kept = [new for new in found if new.documents >= least]
         with new_text(out) as file:
             write_rows(_COLUMNS, _rows(kept, model), file, "," if suffix(out) == "csv" else "\t")
     console.print(f"✓ new-names: {len(kept):,} of {len(found):,} names are in {least} or more documents: {out}")
 
 
-def _lists(model: Model, folder: str) -> Callable[[list[str]], Iterable[bool]]:
+def _listed(model: Model, folder: str) -> Callable[[list[str]], Iterable[str]]:
     if storage.exists(dictionary := f"{storage.absolute(folder)}/matcher"):
-        return Matcher(storage.local(dictionary)).lists
+        return Matcher(storage.local(dictionary)).listed
     if not model.links:
         raise InputError(f"{folder} holds no vocabulary to tell new names by. Give a model that a recipe trained.")
-    return lambda names: model.linker.scorer.lists(keys_of(names))
+    return lambda names: compress(names, model.linker.scorer.lists(keys_of(names)))
 
 
 def _rows(found: list[NewName], model: Model) -> Iterator[tuple[object, ...]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ditrain import storage
+from ditrain import listing, storage
 from ditrain.errors import InputError
 from ditrain.report.run import RECORD, write_report
 from ditrain.settings.fields import CHARACTERS, is_own_embedding, split_prefix
@@ -22,7 +22,7 @@ from jobs.match import match
 from jobs.pretrain import language_models, pretrain
 from jobs.recipe import load_recipe
 from jobs.reporting import score_table
-from jobs.runtime.outputs import check_shared, claimed
+from jobs.runtime.outputs import check_apart, check_shared, claimed, target_of
 from jobs.runtime.progress import bar, console
 from jobs.runtime.stages import NotRunError, Run, Stage
 from jobs.train import train
@@ -51,9 +51,8 @@ def _prepared(name: str, overrides: Sequence[str], out: str | None) -> tuple[Run
     recipe = load_recipe(name, overrides)
     run = Run(recipe, storage.absolute(out or f"runs/{Path(name).stem}"))
     recipes = [recipe, *(seeds[0] for seeds in variants(recipe).values())]
-    inputs = storage.expand(list(dict.fromkeys(path for each in recipes for path in _inputs(each))))
-    if inside := [file for file in inputs if file.startswith(f"{run.folder}/")]:
-        raise InputError(f"The input {inside[0]} is inside the run's own folder. Give --out another folder.")
+    inputs = listing.expand(list(dict.fromkeys(path for each in recipes for path in _inputs(each))))
+    check_apart(target_of(run.folder), inputs)
     return run, inputs
 
 

@@ -1,7 +1,6 @@
 """Reads a recipe and its `key=value` overrides into settings."""
 
 import difflib
-import re
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -19,6 +18,12 @@ from ditrain.settings.recipe import Recipe
 from jobs.fetched import fetched_setting, names_files
 
 BUILT_IN = Path(__file__).parent / "recipes"
+
+
+class _UnsetError(InputError):
+    def __init__(self, message: str, section: str) -> None:
+        super().__init__(message)
+        self.section = section
 
 
 def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
@@ -42,12 +47,11 @@ def _completed(settings: dict[str, Any], fetched: dict[str, Any], place: str) ->
     """Fetched data is used only for what the recipe cannot do without. What to annotate or to score comes with it."""
     try:
         return _validated(settings, place)
-    except InputError as problem:
-        lacking = re.search(r"Add (\w+)[\w.]*=PATH", str(problem))
-        if not (lacking and lacking[1] in fetched) or names_files(settings.get(lacking[1])):
+    except _UnsetError as problem:
+        if problem.section not in fetched or names_files(settings.get(problem.section)):
             raise
-        along = {"corpus": "annotate", "gold": "evaluate"}.get(lacking[1], "")
-        keys = [key for key in (lacking[1], along) if key in fetched and not names_files(settings.get(key))]
+        along = {"corpus": "annotate", "gold": "evaluate"}.get(problem.section, "")
+        keys = [key for key in (problem.section, along) if key in fetched and not names_files(settings.get(key))]
         found = {key: fetched_setting(fetched.pop(key), problem) for key in keys}
     return _completed(_merged(found, settings), fetched, place)
 
@@ -64,7 +68,13 @@ def _validated(settings: dict[str, Any], place: str) -> Recipe:
     except ValidationError as error:
         # A misspelt key is often the cause of a missing one.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(f"{place}: {_explain(first)}") from None
+        message = f"{place}: {_explain(first)}"
+        section = str(first["loc"][0]) if _is_unset(first) else first.get("ctx", {}).get("section")
+        raise (_UnsetError(message, section) if section else InputError(message)) from None
+
+
+def _is_unset(problem: ErrorDetails) -> bool:
+    return problem["type"] == "missing" or (problem["loc"][-1:] == ("files",) and not problem["input"])
 
 
 def _read(name: str, base: str, chain: list[str]) -> dict[str, Any]:
@@ -134,7 +144,7 @@ def _explain(problem: ErrorDetails) -> str:
         close = difflib.get_close_matches(place[-1].lower(), known, 1)
         fix = f"Did you mean {'.'.join([*place[:-1], close[0]])}?" if close else f"Use one of: {', '.join(known)}."
         return f"{key} is not a setting. {fix}"
-    if problem["type"] == "missing" or (place[-1:] == ["files"] and not problem["input"]):
+    if _is_unset(problem):
         key = key.removesuffix(".files")
         return f"{key} is not set. Add {key}=PATH."
     message = problem["msg"].removeprefix("Value error, ")

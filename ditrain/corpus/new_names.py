@@ -27,7 +27,7 @@ class NewName:
         return max(self.spellings, key=self.spellings.__getitem__)
 
 
-def new_names(documents: Iterable[Document], lists: Callable[[list[str]], Iterable[bool]]) -> list[NewName]:
+def new_names(documents: Iterable[Document], listed: Callable[[list[str]], Iterable[str]]) -> list[NewName]:
     """Those in most documents first. An abbreviation counts for its long form.
 
     Past two million names, the rarest are forgotten, so that all of Medline fits in memory.
@@ -35,8 +35,9 @@ def new_names(documents: Iterable[Document], lists: Callable[[list[str]], Iterab
     found: dict[str, NewName] = {}
     for batch in batched(document for document in documents if document.mentions):
         uses = list(_uses(with_sentences(batch)))
-        names = list({name for _, _, name in uses})
-        keys = {name: key for name, key, listed in zip(names, keys_of(names), lists(names), strict=True) if not listed}
+        names = {name for _, _, name in uses}
+        unlisted = list(names.difference(listed(list(names))))
+        keys = dict(zip(unlisted, keys_of(unlisted), strict=True))
         counted: set[tuple[int, str]] = set()
         for document, mention, name in uses:
             if not (key := keys.get(name)):

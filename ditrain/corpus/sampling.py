@@ -5,10 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ditrain import storage
 from ditrain.arrays import Ints
 from ditrain.corpus.shards import Shard
 from ditrain.documents import Document
 from ditrain.formats import parquet
+
+_DRAWN_FROM = 1_000_000
+"""Of a much larger corpus, only parts of each file are read, with about this many documents between them."""
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,12 @@ class Corpus:
 
     def sample(self, documents: int) -> Iterator[Document]:
         """At most this many distinct documents. Each file gives as many as any other, or all that it has."""
-        sizes = np.array([len(shard) for shard in self.shards])
+        sizes = np.array(storage.each(len, self.shards))
+        sparseness = sizes.sum() // max(_DRAWN_FROM, 4 * documents)
         seen: set[tuple[str, int]] = set()  # by text too: two files may each number their documents from 1
         for shard, size, quota in zip(self.shards, sizes, _quotas(sizes, documents), strict=True):
-            for document in parquet.read_rows(shard.path, np.arange(quota) * size // max(quota, 1)):
+            stride = max(1, min(sparseness, size // (4 * max(quota, 1))))
+            for document in parquet.read_spread(shard.path, quota, stride):
                 identity = document.id, hash(document.title or document.text)
                 if document.id not in self.held_out and identity not in seen:
                     seen.add(identity)

@@ -9,7 +9,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,7 @@ import pyarrow.parquet as pq
 from pyarrow import ArrowInvalid
 
 from ditrain import storage
-from ditrain.arrays import Mask
+from ditrain.arrays import Ints, Mask
 from ditrain.corpus.revisions import live_rows
 from ditrain.documents import Document, batched
 from ditrain.formats import parquet
@@ -44,13 +43,17 @@ class Shard:
         return _footer(self.path).get(b"key") == self.key.encode()
 
     def write(self, annotate: Annotator) -> None:
-        ledger = Ledger()
-        documents = (done for batch in batched(read_file(self.source, ledger)) for done in annotate(batch))
+        documents = (done for batch in batched(self.read_source()) for done in annotate(batch))
         with storage.new_file(self.path) as draft:
             parquet.write(documents, draft, {"key": self.key})
-            if ledger.pmids or ledger.deleted:
-                with storage.new_file(self._ledger_path) as ledger_draft, ledger_draft.open("wb") as file:
-                    np.savez(file, pmids=ledger.pmids, versions=ledger.versions, deleted=ledger.deleted)
+
+    def read_source(self) -> Iterator[Document]:
+        """Stores the source's ledger on coming to its end."""
+        ledger = Ledger()
+        yield from read_file(self.source, ledger)
+        if ledger.pmids or ledger.deleted:
+            with storage.new_file(self._ledger_path) as draft, draft.open("wb") as file:
+                np.savez(file, pmids=ledger.pmids, versions=ledger.versions, deleted=ledger.deleted)
 
     def ledger(self) -> Ledger:
         """Empty unless the source is Medline XML."""
@@ -59,18 +62,9 @@ class Shard:
         columns = np.load(io.BytesIO(storage.read_bytes(self._ledger_path)))
         return Ledger(**{name: column.tolist() for name, column in columns.items()})
 
-    def keep(self, live: Mask) -> bool:
-        """Drops the source's rows that are not live. False if a live one was dropped earlier."""
-        present = np.ones(len(live), bool)
-        present[json.loads(_footer(self.path).get(b"dropped", b"[]"))] = False
-        if (live & ~present).any():
-            return False
-        if (present & ~live).any():
-            table = pq.read_table(storage.open_input(self.path)).filter(live[present])
-            footer = {"key": self.key, "dropped": json.dumps(np.flatnonzero(~live).tolist())}
-            with storage.new_file(self.path) as draft, parquet.new_writer(draft, footer) as writer:
-                writer.write_table(table.cast(parquet.SCHEMA), row_group_size=5000)
-        return True
+    def dropped(self) -> Ints:
+        """The rows of the source that it has lost."""
+        return np.array(json.loads(_footer(self.path).get(b"dropped", b"[]")), np.int64)
 
     def __len__(self) -> int:
         return int(pq.read_metadata(storage.open_input(self.path)).num_rows)
@@ -80,28 +74,49 @@ class Shard:
         return f"{self.folder}/_ledgers/{self.key}.npz"
 
 
+@dataclass(frozen=True)
+class Revision:
+    shard: Shard
+    live: Mask
+    """For each row of the source."""
+
+    def apply(self) -> None:
+        path, kept = self.shard.path, np.delete(self.live, self.shard.dropped())
+        table = pq.read_table(storage.open_input(path)).filter(kept)
+        footer = {"key": self.shard.key, "dropped": json.dumps(np.flatnonzero(~self.live).tolist())}
+        with storage.new_file(path) as draft, parquet.new_writer(draft, footer) as writer:
+            writer.write_table(table.cast(parquet.SCHEMA), row_group_size=5000)
+
+
 def plan_shards(files: Sequence[str], folder: str, annotator_key: str) -> list[Shard]:
     """A shard is named after its source, so adding a file leaves the others as they are."""
     stems = [re.sub(r"[^\w.-]", "-", plain_name(file)).rsplit(".", 1)[0].lstrip("._") for file in files]
     uses = Counter(stem.lower() for stem in stems)
     shards = []
-    for file, stem in zip(files, stems, strict=True):
+    for file, stem, state in zip(files, stems, storage.each(fingerprint, files), strict=True):
         name = stem if stem and uses[stem.lower()] == 1 else f"{stem}-{storage.digest(file)[:8]}"
-        key = storage.digest(annotator_key, plain_name(file), fingerprint(file))
+        key = storage.digest(annotator_key, plain_name(file), state)
         shards.append(Shard(file, folder, f"{name}.parquet", key))
     return shards
 
 
-def reconcile(shards: Sequence[Shard]) -> list[Shard]:
-    """Leaves one row for each live PMID. Returns the shards that must be written again first.
+def unwritten(shards: Sequence[Shard]) -> list[Shard]:
+    return [shard for shard, done in zip(shards, storage.each(Shard.is_written, shards), strict=True) if not done]
 
-    That happens when the update file that superseded their rows is no longer an input.
+
+def revisions(shards: Sequence[Shard]) -> tuple[list[Revision], list[Shard]]:
+    """What would leave one row for each live PMID; and the shards that lack a live row.
+
+    That happens when the update file that superseded it is no longer an input.
     """
-    newest_first = shards[::-1]
+    newest_first, due, lacking = shards[::-1], [], []
     masks = live_rows(shard.ledger() for shard in newest_first)
-    with ThreadPoolExecutor(4) as pool:
-        kept = list(pool.map(Shard.keep, newest_first, masks))
-    return [shard for shard, whole in zip(newest_first, kept, strict=True) if not whole]
+    for shard, live, dropped in zip(newest_first, masks, storage.each(Shard.dropped, newest_first), strict=True):
+        if live[dropped].any():
+            lacking.append(shard)
+        elif len(dropped) < np.count_nonzero(~live):
+            due.append(Revision(shard, live))
+    return due, lacking
 
 
 def other_shards(folder: str, shards: Sequence[Shard]) -> list[str]:

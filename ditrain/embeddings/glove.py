@@ -30,7 +30,7 @@ _MOST_CHARACTERS = 200_000_000  # the counts are held in memory
 
 def train_glove(text: str, settings: GloveSettings, trainer: Trainer) -> dict[str, int]:
     source = RawText(storage.local(text), _MOST_CHARACTERS)
-    counts = Counter(word for sentences in source.parts() for word in _words(sentences))
+    counts = Counter(word for sentences in source.parts() for word in sentences.tokens.lowered())
     words = [word for word, count in counts.most_common(settings.words) if count >= settings.min_count]
     pairs = cooccurrences(source.parts(), words, settings.window)
     if not pairs.nnz:
@@ -48,16 +48,12 @@ def train_glove(text: str, settings: GloveSettings, trainer: Trainer) -> dict[st
     return {"words": len(words)}
 
 
-def _words(sentences: Sentences) -> Iterator[str]:
-    return map(str.lower, sentences.tokens.words())
-
-
 def cooccurrences(parts: Iterator[Sentences], words: list[str], window: int) -> csr_matrix:
     """Symmetric. Two words of a sentence that are d tokens apart count 1/d."""
     rows, shape = {word: row for row, word in enumerate(words)}, (len(words), len(words))
     total = csr_matrix(shape, dtype=np.float32)
     for sentences in parts:
-        ids = np.array([rows.get(word, -1) for word in _words(sentences)])
+        ids = np.array([rows.get(word, -1) for word in sentences.tokens.lowered()])
         sentence = owners(np.diff(sentences.bounds))
         found = []
         for gap in range(1, window + 1):

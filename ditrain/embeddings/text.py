@@ -15,7 +15,7 @@ from ditrain.text.tokens import code_points
 
 UNKNOWN = "<unk>"
 CODES, SYMBOLS = "text.u16", "symbols.json"
-_MOST_CHARACTERS = 275  # as in the paper, and in flair's own character dictionary
+_ALPHABET = 275  # as in the paper, and in flair's own character dictionary
 _PART = 4_000_000
 
 
@@ -28,7 +28,7 @@ def write_text(documents: Iterable[Document], folder: Path) -> int:
             codes = np.minimum(code_points("\n".join([*lines, ""])), LAST_CODE).astype(np.uint16)
             counts += np.bincount(codes, minlength=len(counts))
             codes.tofile(file)
-    common = [chr(code) for code in np.argsort(-counts, kind="stable")[: _MOST_CHARACTERS - 1] if counts[code]]
+    common = [chr(code) for code in np.argsort(-counts, kind="stable")[: _ALPHABET - 1] if counts[code]]
     storage.write_json(str(folder / SYMBOLS), [UNKNOWN, *common])
     return int(counts.sum())
 

@@ -56,7 +56,7 @@ def score(
     gold_types, guessed_types = set(), set()
     for key, mentions in truth.items():
         wanted = [m for m in mentions if not kind or m.type.lower() == kind.lower()]
-        found = [m for m in guesses[key] if not kind or m.type.lower() in (kind.lower(), UNTYPED.lower())]
+        found = predictions_of(kind, guesses[key])
         gold_types |= {mention.type.lower() for mention in wanted}
         guessed_types |= {mention.type.lower() for mention in found}
         for name, identity in (("span", _span), ("typed", _typed_span)):
@@ -72,6 +72,10 @@ def score(
     if not (as_medlinker and "linked" in counts):
         del counts["medlinker"]
     return counts
+
+
+def predictions_of(kind: str | None, mentions: list[Mention]) -> list[Mention]:
+    return [m for m in mentions if not kind or m.type.lower() in (kind.lower(), UNTYPED.lower())]
 
 
 def _key(document: Document) -> Key:

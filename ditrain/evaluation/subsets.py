@@ -12,9 +12,8 @@ from ditrain.vocabulary.store import Vocabulary
 
 def by_listing(documents: Sequence[Document], dictionary: Matcher) -> tuple[list[Document], list[Document]]:
     """The names that a dictionary has, and those that it lacks, which are what a tagger is trained for."""
-    names = list({mention.text for document in documents for mention in document.mentions})
-    listed = dict(zip(names, dictionary.lists(names), strict=True))
-    return _only(documents, lambda m: listed[m.text]), _only(documents, lambda m: not listed[m.text])
+    listed = dictionary.listed(mention.text for document in documents for mention in document.mentions)
+    return _only(documents, lambda m: m.text in listed), _only(documents, lambda m: m.text not in listed)
 
 
 def with_definitions(documents: Sequence[Document], vocabulary: Vocabulary, *sources: str) -> list[Document]:

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import TextIO
 
-from ditrain.documents import MAX_CHARACTERS, UNTYPED, Document, Mention
+from ditrain.documents import MAX_CHARACTERS, UNTYPED, Document, Mention, without_overlaps
 from ditrain.errors import InputError
 from ditrain.formats.streams import head, open_text, plain_name
-from ditrain.text.abbreviations import without_overlaps
 from ditrain.text.sentences import Sentences
 
 _DOCSTART = "-DOCSTART-"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ditrain import storage
-from ditrain.arrays import Ints
 from ditrain.documents import Document, Mention, batched
 from ditrain.errors import InputError
 from ditrain.formats import jsonl
@@ -59,10 +59,13 @@ def read_ids(path: str) -> list[str]:
     return list(pq.read_table(storage.open_input(path), columns=["id"])["id"].to_pylist())
 
 
-def read_rows(path: str, rows: Ints) -> Iterator[Document]:
-    """Some rows of a file that ditrain wrote. They must be sorted."""
-    first = 0
-    for batch in pq.ParquetFile(storage.open_input(path)).iter_batches(1000):
+def read_spread(path: str, count: int, stride: int) -> Iterator[Document]:
+    """Evenly spaced rows of a file that ditrain wrote, from one row group in each `stride`."""
+    file = pq.ParquetFile(storage.open_input(path))
+    groups = range(0, file.num_row_groups if count else 0, stride)
+    size = sum(file.metadata.row_group(group).num_rows for group in groups)
+    rows, first = np.unique(np.arange(count) * size // max(count, 1)), 0
+    for batch in file.iter_batches(1000, groups):
         inside = rows[(rows >= first) & (rows < first + len(batch))]
         yield from map(_document, batch.take(inside - first).to_pylist())
         first += len(batch)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from ditrain import storage
+from ditrain import listing, storage
 from ditrain.documents import MAX_CHARACTERS, Document
 from ditrain.errors import InputError
 from ditrain.formats import bioc, brat, chemdner, conll, jsonl, medline, nbib, parquet, pubtator, rows, xml
@@ -63,7 +63,7 @@ def read_files(paths: Iterable[str]) -> Iterator[Document]:
 
 def document_files(paths: Iterable[str]) -> list[str]:
     """The files that paths stand for, less those that only annotate another of them."""
-    files = storage.expand(paths)
+    files = listing.expand(paths)
     beside = {other for file in files for other in _beside(file)}
     in_brat = any(file.endswith(".ann") for file in files)  # its folders hold its settings too
     return [file for file in files if file not in beside and not (in_brat and file.endswith(".conf"))]
@@ -74,7 +74,13 @@ def _beside(path: str) -> set[str]:
     return {chemdner.annotations_of(path), brat.annotations_of(path)} - {path}
 
 
+def text_size(path: str) -> int:
+    """About how many characters its documents have. Compression saves three quarters, and XML's markup spends them."""
+    packed = not path.endswith(plain_name(path)) or suffix(path) == "parquet"
+    return int(storage.info(path).size) * (4 if packed else 1) // (4 if suffix(path) == "xml" else 1)
+
+
 def fingerprint(path: str) -> str:
     """Changes when the documents in a file do, its annotations in a second file included."""
     files = {path, *_beside(path)}
-    return storage.digest([storage.fingerprint(file) for file in sorted(files) if storage.exists(file)])
+    return storage.digest([listing.fingerprint(file) for file in sorted(files) if storage.exists(file)])

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
 from ditrain.arrays import Floats, Ints
-from ditrain.linking.hits import pair_numbers
+from ditrain.linking.hits import pair_numbers, unpaired
 from ditrain.linking.names import Names
 from ditrain.linking.queries import Queries
-from ditrain.text.ngrams import ngram_counts, paired_products
+from ditrain.linking.sparse import ngram_counts, paired_products
 
 _SIZES = [4]
 
@@ -30,7 +30,8 @@ class Agreement:
         pairs = np.unique(np.concatenate([names.listed(queries.keys.tolist()) for names in sources]))
         members = csr_matrix((np.ones(len(queries), np.float32), (queries.documents, np.arange(len(queries)))))
         topics = (members @ ngram_counts(pa.array(queries.keys, pa.string()), _SIZES)).sign()
-        return cls(pairs, np.sort(pair_numbers(queries.documents[pairs >> 32], pairs & 0xFFFFFFFF)), topics)
+        rows, concepts = unpaired(pairs)
+        return cls(pairs, np.sort(pair_numbers(queries.documents[rows], concepts)), topics)
 
     def in_document(self, documents: Ints, names: pa.StringArray) -> Floats:
         """How much of each name its document has: `myocardial reperfusion` for `reperfusion` near `myocardium`."""

@@ -21,7 +21,7 @@ def aliases(document: Document) -> dict[str, str]:
     for short, kind in names:
         if _is_short_form(short) and short not in found:
             longs = (name for name, other in names if other == kind and len(name) > _SHORT)
-            found[short] = next((name for name in longs if _spells(short.lower(), name.lower())), short)
+            found[short] = next((name for name in longs if _spells(short.lower(), name.lower())), "")
     return found
 
 

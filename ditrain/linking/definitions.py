@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ditrain import storage
-from ditrain.artifacts import read_config, write_config
+from ditrain.artifacts import read_config, write_array, write_config
 from ditrain.definitions.pairs import GENERATED
 from ditrain.errors import InputError
 from ditrain.settings.linking import PAPER_SOURCES
@@ -83,6 +83,5 @@ class DefinitionVectors:
 def _encoded(texts: list[str], encoder: "Encoder", cache: str) -> NDArray[np.float16]:
     if not storage.exists(path := f"{cache}/{storage.digest(texts)}.npy"):
         vectors = encoder.texts(texts).cpu().numpy()
-        with storage.new_file(path) as draft, draft.open("wb") as file:
-            np.save(file, (vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)).astype(np.float16))
+        write_array(path, (vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)).astype(np.float16))
     return np.asarray(np.load(io.BytesIO(storage.read_bytes(path))))

@@ -12,8 +12,13 @@ NIL = -1
 
 
 def pair_numbers(queries: ArrayLike, others: ArrayLike) -> Ints:
+    """Two numbers as one, so that pairs can be sorted and searched."""
     pairs: Ints = (np.asarray(queries, np.int64) << 32) + np.asarray(others)
     return pairs
+
+
+def unpaired(pairs: Ints) -> tuple[Ints, Ints]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ from sparse_dot_topn import sp_matmul_topn
 from ditrain.arrays import Floats, Ints, bounds_of, owners, ranges
 from ditrain.artifacts import map_table, write_table
 from ditrain.linking.endings import Endings
-from ditrain.linking.hits import Hits, pair_numbers
+from ditrain.linking.hits import Hits, pair_numbers, unpaired
 from ditrain.linking.meanings import Meanings
-from ditrain.text.ngrams import BITS, lengths, ngram_counts, paired_products, unit_rows
+from ditrain.linking.sparse import lengths, ngram_counts, paired_products, unit_rows
+from ditrain.text.ngrams import BITS
 
 _LEAST_NGRAMS = 3
 _TFIDF, _STRING = [3], [1, 2, 3, 4]
@@ -74,7 +75,7 @@ class NameIndex:
         return cls(
             distinct,
             hashes[order],
-            bounds_of(np.bincount(senses >> 32)),
+            bounds_of(np.bincount(unpaired(senses)[0])),
             senses.astype(np.int32),
             np.bincount(repeats, weights).astype(np.float32),
             idf,
@@ -148,7 +149,7 @@ class NameIndex:
         exact, ending = np.zeros(len(pairs), bool), np.zeros(len(pairs), np.float32)
         exact[np.searchsorted(pairs, spelt[weights == 0])] = True
         np.maximum.at(ending, np.searchsorted(pairs, spelt), weights)
-        queries, found = np.divmod(pairs, 1 << 32)
+        queries, found = unpaired(pairs)
         vectors.data *= self.idf[vectors.indices]
         tfidf = paired_products(vectors, queries, self.keys.take(found), _TFIDF) / self.lengths[found, 0]
         meaning = meanings.cosines(asked, queries, found) if meanings else np.zeros_like(tfidf)

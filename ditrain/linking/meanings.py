@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ditrain.arrays import Floats, Ints, bounds_of
-from ditrain.linking.hits import pair_numbers
+from ditrain.linking.hits import pair_numbers, unpaired
 from ditrain.linking.name_encoder import SCALE, Codes, NameEncoder
 
 _PROBES, _ROUNDS, _SAMPLE = 6, 4, 24
@@ -47,7 +47,7 @@ class Meanings:
 
     def nearest(self, asked: Codes, count: int) -> Ints:
         """Pairs of a query and one of the `count` keys nearest to it."""
-        probed = _largest(_products(asked, self.centres), _PROBES) & 0xFFFFFFFF
+        probed = unpaired(_largest(_products(asked, self.centres), _PROBES))[1]
         found = np.full((*probed.shape, count), np.iinfo(np.int64).min)
         order = np.argsort(probed.ravel(), kind="stable")
         clusters, firsts = np.unique(probed.ravel()[order], return_index=True)
@@ -55,9 +55,8 @@ class Meanings:
             (queries, probes), (start, end) = np.divmod(order[first:last], probed.shape[1]), self.bounds[cluster:][:2]
             best = _largest(_products(asked[queries], self.codes[start:end]), count) + start
             found[queries, probes, : best.shape[1]] = best
-        best = np.sort(found.reshape(len(asked), -1))[:, -count:]
-        alike = best >> 32 > 0
-        return pair_numbers(np.nonzero(alike)[0], self.names[best[alike] & 0xFFFFFFFF])
+        products, places = unpaired(np.sort(found.reshape(len(asked), -1))[:, -count:])
+        return pair_numbers(np.nonzero(products > 0)[0], self.names[places[products > 0]])
 
     def cosines(self, asked: Codes, queries: Ints, names: Ints) -> Floats:
         products = np.einsum("ij,ij->i", asked[queries], self.codes[self.places[names]], dtype=np.int32)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ditrain.arrays import Ints
 from ditrain.linking.endings import Endings
-from ditrain.linking.hits import Hits, pair_numbers
+from ditrain.linking.hits import Hits, pair_numbers, unpaired
 from ditrain.linking.index import NameIndex
 from ditrain.linking.meanings import Meanings
 from ditrain.linking.name_encoder import NameEncoder
@@ -42,7 +42,7 @@ class Names:
 
     def listed(self, keys: list[str]) -> Ints:
         """The pairs of a key and a concept that has it as a name, or has it with another ending."""
-        queries, found = np.divmod(self.index.spelt(keys, self.endings)[0], 1 << 32)
+        queries, found = unpaired(self.index.spelt(keys, self.endings)[0])
         senses, pair = self.index.senses(found)
         return pair_numbers(queries[pair], self.index.concepts[senses])
 

@@ -14,7 +14,7 @@ from ditrain.linking.agreement import Agreement
 from ditrain.linking.context import ContextScorer
 from ditrain.linking.definitions import DefinitionVectors
 from ditrain.linking.endings import Endings
-from ditrain.linking.hits import NIL, Hits
+from ditrain.linking.hits import NIL, Hits, unpaired
 from ditrain.linking.memory import Memory
 from ditrain.linking.name_encoder import NameEncoder
 from ditrain.linking.names import Names
@@ -54,7 +54,7 @@ class Scorer:
 
     def lists(self, keys: list[str]) -> Mask:
         """Whether each is the key of a name in the vocabulary, or of a variant of one."""
-        return np.isin(np.arange(len(keys)), self.names.listed(keys) >> 32)
+        return np.isin(np.arange(len(keys)), unpaired(self.names.listed(keys))[0])
 
     def __call__(self, queries: Queries, hide: Hide | None = None) -> Scores:
         return Scores.joined(list(self.parts(queries, hide)))

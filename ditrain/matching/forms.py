@@ -75,7 +75,7 @@ def _inversion(name: str) -> re.Match[str] | None:
 
 
 def _spellings(name: str, key: str) -> list[str]:
-    """The spellings that a short name must have, as `NO` is not `no`. None if any will do."""
+    """The spellings that a short name must have, as `NO` is not `no`. Empty if any will do."""
     if len(key) > 9:
         return []
     spelling = cased(name)

@@ -1,7 +1,7 @@
 """Longest matches of a vocabulary's names, by Aho-Corasick over the key of a whole batch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -13,12 +13,12 @@ from daachorse import DoubleArrayAhoCorasick
 
 from ditrain.arrays import Ints
 from ditrain.artifacts import map_table, read_config, write_config, write_table
-from ditrain.documents import Document, Mention, batched
+from ditrain.collector import collector_paused
+from ditrain.documents import Document, Mention, batched, without_overlaps
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.forms import NOBODY, cased, forms_of, inflected_keys
-from ditrain.memory import collector_paused
 from ditrain.settings.inputs import MatchSettings
-from ditrain.text.abbreviations import carry_abbreviations, without_overlaps
+from ditrain.text.abbreviations import carry_abbreviations
 from ditrain.text.characters import BRACKET
 from ditrain.text.english import EVERYDAY_WORDS, is_everyday_use
 from ditrain.text.keys import KeyStream, keys_of
@@ -73,16 +73,21 @@ class Matcher:
                 document.mentions = without_overlaps(document.mentions + self._by_pattern(document))
             if self.settings.abbreviations:
                 document.mentions = carry_abbreviations(document)
-        if self._excluded:  # a pattern or an abbreviation may have brought an excluded name back
-            keys = iter(keys_of([mention.text for document in matched for mention in document.mentions]))
-            for document in matched:
-                document.mentions = [mention for mention in document.mentions if next(keys) not in self._excluded]
+        self.drop_excluded(matched)
         return matched
 
-    def lists(self, names: list[str]) -> list[bool]:
-        """Whether each name, alone, is one whole match."""
-        matched = (document for batch in batched(Document("", name) for name in names) for document in self(batch))
-        return [any(mention.text == document.text for mention in document.mentions) for document in matched]
+    def drop_excluded(self, documents: Sequence[Document]) -> None:
+        """A pattern, an abbreviation or a tagger's rule may have brought an excluded name back."""
+        if self._excluded:
+            names = list({mention.text for document in documents for mention in document.mentions})
+            excluded = {name for name, key in zip(names, keys_of(names), strict=True) if key in self._excluded}
+            for document in documents:
+                document.mentions = [mention for mention in document.mentions if mention.text not in excluded]
+
+    def listed(self, names: Iterable[str]) -> set[str]:
+        """Those that are, alone, one whole match."""
+        matched = (done for batch in batched(Document("", name) for name in set(names)) for done in self(batch))
+        return {document.text for document in matched if any(m.text == document.text for m in document.mentions)}
 
     def rules_out(self, names: list[str]) -> list[bool]:
         """Whether each name is one that the settings exclude, by itself or by its branch."""

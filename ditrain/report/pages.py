@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
-from ditrain.documents import Document, Mention
-from ditrain.text.abbreviations import without_overlaps
+from ditrain.documents import Document, Mention, without_overlaps
 
 if TYPE_CHECKING:
     from jinja2 import Environment, Template

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ditrain import __version__, storage
+from ditrain.artifacts import PROGRESS
 from ditrain.corpus.new_names import new_names
 from ditrain.documents import Document
 from ditrain.errors import InputError
@@ -43,7 +44,7 @@ def write_report(run: str) -> str:
         "curves": {
             f"{stage} {part}": progress["loss"]
             for stage in ("pretrain", "denoise", "train", "distill", "fine-tune", "train-linker")
-            for part, progress in _files(folders.get(stage), "progress.json")
+            for part, progress in _files(folders.get(stage), PROGRESS)
         },
         "search": [
             {key: round(value, 3) for key, value in trial.items() if key != "folder"}
@@ -75,12 +76,17 @@ def _files(folder: str | None, name: str) -> Iterator[tuple[str, Any]]:
 def _new_names(folders: dict[str, str]) -> list[tuple[object, ...]]:
     if not ("annotate" in folders and storage.exists(folders.get("matcher", ""))):
         return []
-    found = new_names(_sample(folders["annotate"]), Matcher(storage.local(folders["matcher"])).lists)
+    found = new_names(_sample(folders["annotate"]), Matcher(storage.local(folders["matcher"])).listed)
     return [(new.name, new.mentions, new.documents, new.example) for new in found[:_NEW_NAMES]]
 
 
+def beside(scores: str, name: str) -> str:
+    """`by-document` has the model's counts for each measure and document. `details` is for the report."""
+    return f"{scores.removesuffix('.json')}-{name}.json"
+
+
 def _scores(path: str) -> dict[str, object]:
-    details = storage.read_json(path.removesuffix(".json") + "-details.json")
+    details = storage.read_json(beside(path, "details"))
     rows = [
         (system, measure, *(f"{got[rate]:.1f}" for rate in ("precision", "recall", "f1")), got["gold"])
         for system, report in [*storage.read_json(path).items(), ("model", details["parts"])]

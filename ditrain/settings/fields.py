@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.fields import FieldInfo
+from pydantic_core import PydanticCustomError
 
 from ditrain import storage
 
@@ -89,6 +90,11 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+def lacking(section: str, message: str) -> PydanticCustomError:
+    """For a section that needs files and has none. Fetched data may stand in for them."""
+    return PydanticCustomError("lacking", "{message}", {"section": section, "message": message})
 
 
 def section_of(field: FieldInfo) -> type[BaseModel] | None:

@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from ditrain.settings.experiments import HIDE_TESTS, Comparison, HideSettings
-from ditrain.settings.fields import Locations, Settings, is_own_embedding
+from ditrain.settings.fields import Locations, Settings, is_own_embedding, lacking
 from ditrain.settings.inputs import Gold, GoldSettings, MatchSettings, VocabularySettings
 from ditrain.settings.linking import DefineSettings, LinkerSettings, TuneSettings
 from ditrain.settings.tagging import DenoiseSettings, DistillSettings, GloveSettings, PretrainSettings, TrainSettings
@@ -42,7 +42,7 @@ class Recipe(Settings):
     """`null` trains on the matches as they are. Gold labels are never filtered."""
     train: TrainSettings = TrainSettings()
     distill: DistillSettings | None = DistillSettings()
-    """The fast student that the model tags with. `null` leaves it the slow and more accurate tagger of `train`."""
+    """The fast student that the model tags with. `null` leaves it the slow tagger of `train`."""
     define: DefineSettings | None = None
     """Generates missing definitions, if present. `{}` takes the defaults."""
     linker: LinkerSettings | None = LinkerSettings()
@@ -64,7 +64,7 @@ class Recipe(Settings):
     def _has_text(self) -> Self:
         learns_from_text = not self.tagger_gold or any(map(is_own_embedding, self.embeddings))
         if not self.corpus and learns_from_text and self.train.method != "dictionary":
-            raise ValueError("there is no text to train on. Add corpus=PATH: Medline files or other documents")
+            raise lacking("corpus", "there is no text to train on. Add corpus=PATH: Medline files or other documents")
         return self
 
     @model_validator(mode="after")
@@ -74,7 +74,7 @@ class Recipe(Settings):
         if self.tagger_gold and self.train.unsure:
             raise ValueError("train.unsure would erase gold labels. Drop it, or set gold.tagger=false")
         if self.gold and not self.gold.dev and (not self.tagger_gold or (self.linker and self.linker.encoder)):
-            raise ValueError("the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
+            raise lacking("gold", "the linker needs gold.dev to learn from gold. Add gold.dev=PATH")
         return self
 
     @model_validator(mode="after")
@@ -92,7 +92,7 @@ class Recipe(Settings):
         paths = [*self.compare.columns.values(), f"{self.compare.significance}/f1"] if self.compare else []
         for path in paths:
             if path.count("/") == 2 and (test := path.partition("/")[0]) not in tests:
-                raise ValueError(f"its table needs a gold set named {test}. Add evaluate.{test}=PATH")
+                raise lacking("evaluate", f"its table needs a gold set named {test}. Add evaluate.{test}=PATH")
         return self
 
     @property

@@ -26,7 +26,7 @@ _WHY = "A tagger that had no labels for these words often took them for names, s
 class WordFolds:
     def __init__(self, examples: Examples, count: int) -> None:
         self._examples = examples
-        uses = Counter(word for shard in examples.shards for word in _words(shard))
+        uses = Counter(word for shard in examples.shards for word in shard.sentences().tokens.lowered())
         self._numbers = {word: number for number, (word, _) in enumerate(uses.most_common())}
         self._folds = np.array([_fold(word, count) for word in self._numbers])
         self._folds[:_COMMON_WORDS] = _NO_FOLD
@@ -64,11 +64,7 @@ class WordFolds:
 
     def _shards(self) -> Iterator[tuple[ExampleShard, Ints]]:
         for shard in self._examples.shards:
-            yield shard, np.fromiter(map(self._numbers.__getitem__, _words(shard)), np.int64)
-
-
-def _words(shard: ExampleShard) -> Iterator[str]:
-    return map(str.lower, shard.sentences().tokens.words())
+            yield shard, np.fromiter(map(self._numbers.__getitem__, shard.sentences().tokens.lowered()), np.int64)
 
 
 def _fold(word: str, count: int) -> int:

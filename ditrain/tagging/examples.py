@@ -12,11 +12,10 @@ import pyarrow as pa
 
 from ditrain.arrays import Ints, Mask, ranges
 from ditrain.artifacts import map_table, read_config, write_config, write_table
-from ditrain.documents import Document, batched
+from ditrain.documents import Document, batched, without_overlaps
 from ditrain.errors import InputError
 from ditrain.matching.matcher import Matcher
 from ditrain.tagging.labels import OUTSIDE, UNKNOWN, UNSURE, encode
-from ditrain.text.abbreviations import without_overlaps
 from ditrain.text.sentences import Sentences
 
 

@@ -9,13 +9,13 @@ from torch import Tensor
 
 from ditrain import storage
 from ditrain.arrays import Ints, ranges
+from ditrain.artifacts import write_array
 from ditrain.embeddings.stack import Stack
 from ditrain.tagging.examples import Examples, TrainingSet, cache_file
 
 
 def write_features(features: Tensor, path: str) -> None:
-    with storage.new_file(path) as draft, draft.open("wb") as file:
-        np.save(file, features.cpu().view(torch.int16).numpy())  # NumPy has no bfloat16
+    write_array(path, features.cpu().view(torch.int16).numpy())  # NumPy has no bfloat16
 
 
 class FeaturedExamples:

@@ -3,10 +3,10 @@
 import re
 from itertools import compress
 
-from ditrain.documents import Document, Mention
+from ditrain.documents import Document, Mention, without_overlaps
 from ditrain.matching.brackets import whole_name
 from ditrain.matching.matcher import Matcher
-from ditrain.text.abbreviations import find_abbreviations, occurrences, without_overlaps
+from ditrain.text.abbreviations import find_abbreviations, occurrences
 from ditrain.text.tokens import Tokens
 
 _SURE = 0.8
@@ -23,7 +23,7 @@ def with_whole_names(document: Document) -> list[Mention]:
     return without_overlaps([mention.moved(span, text) for span, mention in spans if span])
 
 
-def add_matches(documents: list[Document], dictionary: Matcher, tokens: Tokens | None = None) -> None:
+def add_matches(documents: list[Document], dictionary: Matcher, tokens: Tokens) -> None:
     """Drops the mentions that the dictionary rules out, and adds its matches. The longer span wins."""
     ruled_out = iter(dictionary.rules_out([mention.text for document in documents for mention in document.mentions]))
     for document, matched in zip(documents, dictionary(documents, tokens), strict=True):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ditrain import storage
 from ditrain.arrays import Mask
+from ditrain.artifacts import write_array
 from ditrain.settings.tagging import TrainSettings
 from ditrain.tagging.examples import TrainingSet
 from ditrain.tagging.features import FeaturedExamples
@@ -36,6 +36,5 @@ def _predict(
         if mask.any():
             features, lengths, tokens = data.batch(number, np.flatnonzero(mask))
             predicted[tokens] = network.predict(features, lengths)[0]
-        with storage.new_file(f"{trainer.folder}/{number}.npy") as draft, draft.open("wb") as file:
-            np.save(file, predicted)
+        write_array(f"{trainer.folder}/{number}.npy", predicted)
     return {"sentences": sum(int(mask.sum()) for mask in asked)}

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from ditrain.documents import Document, Mention
+from ditrain.documents import Document, Mention, without_overlaps
 from ditrain.matching.matcher import Matcher
-from ditrain.text.abbreviations import find_abbreviations, without_overlaps
+from ditrain.text.abbreviations import find_abbreviations
 
 _HANDEDNESS = re.compile(r"(?<![\w/-])(?:[DLdl]|DL|dl)-$")
 _LIST_ENDS = (" and ", " or ", "/or ", "/")
@@ -32,14 +32,14 @@ def with_neighbours_joined(document: Document) -> list[Mention]:
 def add_coordinations(documents: Sequence[Document], dictionary: Matcher) -> None:
     """`breast and ovarian cancer` is one mention, if the dictionary has `breast cancer` and not `breast`."""
     found = [(document, last, items) for document in documents for last, items in _lists(document)]
-    names = list({name for _, last, items in found for item in items for name in (item[0], _with_head(item, last))})
-    listed = dict(zip(names, dictionary.lists(names), strict=True))
+    listed = dictionary.listed(
+        name for _, last, items in found for item in items for name in (item[0], _with_head(item, last))
+    )
     for document, last, items in found:
-        fits = (listed[_with_head(item, last)] and not listed[item[0]] for item in items)
+        fits = (_with_head(item, last) in listed and item[0] not in listed for item in items)
         if count := len(list(takewhile(bool, fits))):
-            document.mentions.append(_grown(last, items[count - 1].start(), document.text))
-    for document in documents:
-        document.mentions = without_overlaps(document.mentions)
+            grown = _grown(last, items[count - 1].start(), document.text)
+            document.mentions = without_overlaps([*document.mentions, grown])
 
 
 def _lists(document: Document) -> Iterator[tuple[Mention, list[re.Match[str]]]]:

@@ -49,6 +49,8 @@ class Tagger:
             _revise(tagged, with_repeats, carry_abbreviations)
         if self.whole_document and self.joins:
             _revise(tagged, partial(with_codes, dictionary=self.dictionary))
+        if self.dictionary:
+            self.dictionary.drop_excluded(tagged)
         return tagged
 
     def _predict(self, sentences: Sentences) -> tuple[Ints, Floats]:

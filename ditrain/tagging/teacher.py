@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 import torch
 
 from ditrain.arrays import Floats, Ints
@@ -29,4 +30,4 @@ class Teacher:
     def predict(self, sentences: Sentences) -> tuple[Ints, Floats]:
         """Embeddings are given each sentence by itself, as in training."""
         apart = Sentences.of(sentences.texts())
-        return self.network.predict(self.embeddings(apart), apart.bounds[1:] - apart.bounds[:-1])
+        return self.network.predict(self.embeddings(apart), np.diff(apart.bounds))

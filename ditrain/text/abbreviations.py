@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ditrain.documents import Document, Mention, Span
+from ditrain.documents import Document, Mention, Span, without_overlaps
 from ditrain.text.english import is_everyday_use
 
 # One or two words with a capital, alone in brackets or before "; 5 mg" or ", 5 mg", but not before a year.
@@ -64,13 +64,14 @@ def _long_form_length(short: str, before: str) -> int:
 
 
 def occurrences(word: str, text: str) -> Iterator[Span]:
-    """Where `word` or its plural stands whole."""
+    """Where `word` or its plural stands whole, and is not used as an everyday word."""
     stem = word[:-1] if word.endswith("s") and word[-2].isupper() else word
     start = text.find(stem)
     while start >= 0:
         end = start + len(stem)
         end += text.startswith("s", end)
-        if not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum():
+        whole = not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()
+        if whole and not is_everyday_use(text, start, end):
             yield start, end
         start = text.find(stem, end)
 
@@ -85,24 +86,12 @@ def carry_abbreviations(document: Document) -> list[Mention]:
     for short, start, end in find_abbreviations(document):
         long = by_end.get(end)
         if long and " " not in text[start : long.start]:
-            spans = (span for span in occurrences(short, text) if not is_everyday_use(text, *span))
-            carried += [long.moved(span, text) for span in spans]
+            carried += [long.moved(span, text) for span in occurrences(short, text)]
         elif not long and not (len(short) > 3 and short.istitle()):  # "the taxane control (Taxol)" defines nothing
             rejected.add(short)
     if rejected:
         mentions = [mention for mention in mentions if mention.text not in rejected]
     return without_overlaps(carried + mentions) if carried else mentions
-
-
-def without_overlaps(mentions: list[Mention]) -> list[Mention]:
-    """Keeps the leftmost, then the longest, then the first listed."""
-    kept: list[Mention] = []
-    reach = 0
-    for mention in sorted(mentions, key=lambda mention: (mention.start, -mention.end)):
-        if mention.start >= reach:
-            kept.append(mention)
-            reach = mention.end
-    return kept
 
 
 def expansions(document: Document) -> dict[str, str]:

@@ -3,7 +3,7 @@
 Tokens this fine let a mention end inside `cisplatin-induced` or `Ca2+/Mg2+`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -93,6 +93,9 @@ class Tokens:
     def words(self, numbers: Ints | slice = _ALL) -> list[str]:
         text, places = self.text, (self.starts[numbers].tolist(), self.ends[numbers].tolist())
         return [text[start:end] for start, end in zip(*places, strict=True)]
+
+    def lowered(self) -> Iterator[str]:
+        return map(str.lower, self.words())
 
     def distinct(self) -> tuple[list[str], Ints]:
         """The different words, and which of them each token is. No string is made for a repeat."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from ditrain import storage
+from ditrain import listing
+from ditrain.collector import collector_paused
 from ditrain.documents import UNTYPED
 from ditrain.errors import InputError
 from ditrain.formats import xml
 from ditrain.formats.streams import head, is_json, suffix
-from ditrain.memory import collector_paused
 from ditrain.settings.inputs import VocabularySettings
 from ditrain.vocabulary import jsonl, mesh, obo, tables, umls
 from ditrain.vocabulary.entity import MAX_NAME, Entity
@@ -29,18 +29,18 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
     kept = filtered(list(joined.values()), settings)
     for entity in kept:
         entity.types = [settings.label] if settings.label else entity.types or [UNTYPED]
-    for path in storage.expand(settings.definitions):
+    for path in listing.expand(settings.definitions):
         _lend_definitions(path, kept)
     excluded = (entity for entity in joined.values() if is_under(entity, settings.exclude_branches))
     return Vocabulary.of(kept, [name for entity in excluded for name in entity.names])
 
 
 def _entities(settings: VocabularySettings) -> Iterator[Entity]:
-    if release := [file for file in storage.expand(settings.files) if umls.table_of(file)]:
+    if release := [file for file in listing.expand(settings.files) if umls.table_of(file)]:
         yield from umls.read(release, settings.sources, settings.types)
     elif settings.sources:
         raise InputError("vocabulary.sources selects from UMLS, and no RRF file is given. Add them, or drop it.")
-    for file in dict.fromkeys(file for path in settings.files for file in _beside_umls(storage.expand([path]))):
+    for file in dict.fromkeys(file for path in settings.files for file in _beside_umls(listing.expand([path]))):
         yield from _named_entities(file)
 
 

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ditrain import storage
+from ditrain.artifacts import PROGRESS
 from ditrain.errors import InputError, is_full_disk
 from ditrain.settings.recipe import Resources
 from jobs.runtime.hardware import Allotment, allot
@@ -44,8 +45,6 @@ def fit_all(label: str, tasks: Mapping[str, Task], workers: int, resources: Reso
 
 def _steps(folders: list[str]) -> tuple[float, float]:
     """The steps done, and the total if the tasks that have not started are like those that have."""
-    from ditrain.training import PROGRESS
-
     states = []
     for folder in folders:
         with suppress(OSError, ValueError):  # not there yet, or in a bucket and replaced while it was read

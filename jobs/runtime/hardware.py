@@ -30,9 +30,9 @@ def capacity(resources: Resources) -> tuple[int, int]:
     session.start()
     import ray
 
-    present = ray.cluster_resources()
-    scalable = {name: sum(kind[name] for kind in _addable()) for name in ("CPU", "GPU")}
-    if session.on_cluster() and not _addable():  # as on KubeRay, where only the user knows
+    present, addable = ray.cluster_resources(), _addable()
+    scalable = {name: sum(kind[name] for kind in addable) for name in ("CPU", "GPU")}
+    if session.on_cluster() and not addable:  # as on KubeRay, where only the user knows
         scalable = {"CPU": resources.cpus or 0, "GPU": resources.gpus or 0}
     cpus, gpus = (int(max(present.get(kind, 0), scalable.get(kind, 0))) for kind in ("CPU", "GPU"))
     if resources.gpus and resources.gpus > gpus:

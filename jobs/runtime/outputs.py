@@ -5,18 +5,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ditrain import storage
+from ditrain import listing, storage
 from ditrain.errors import InputError
 from jobs.runtime import session
 from jobs.runtime.locks import locked
-
-MANIFEST = "_manifest.json"
 
 
 @contextmanager
 def claimed(folder: str, kind: str) -> Iterator[str]:
     """Holds a folder that is new, empty, or made by the same kind of command."""
-    mark = f"{folder}/{storage.OUTPUT_MARK}.{kind}"
+    mark = f"{folder}/{listing.OUTPUT_MARK}.{kind}"
     if storage.exists(folder) and not storage.exists(mark):
         others = [name for name in storage.children(folder) if name[0] != "."] if storage.is_folder(folder) else [""]
         if others:
@@ -30,7 +28,7 @@ def claimed(folder: str, kind: str) -> Iterator[str]:
 def check_apart(out: str, inputs: Iterable[str]) -> None:
     for file in inputs:
         if f"{file if storage.is_remote(file) else os.path.realpath(file)}/".startswith(f"{out}/"):
-            raise InputError(f"The output would replace the input {file}. Give another --out.")
+            raise InputError(f"The input {file} is where the output would go. Give another --out.")
 
 
 def target_of(out: str) -> str:
@@ -48,11 +46,11 @@ def replacing(file: str, overwrite: bool) -> Iterator[None]:
     """Lets a file be written if it is new, empty, or still as ditrain last wrote it."""
     receipt = str(storage.cache_folder() / "written" / storage.digest(file))
     if storage.exists(file) and storage.info(file).size and not overwrite:
-        ours = storage.exists(receipt) and storage.read_json(receipt) == storage.fingerprint(file)
+        ours = storage.exists(receipt) and storage.read_json(receipt) == listing.fingerprint(file)
         if not ours:
             raise InputError(f"{file} exists, and ditrain did not write it. Give another --out, or --overwrite.")
     yield
-    storage.write_json(receipt, storage.fingerprint(file))
+    storage.write_json(receipt, listing.fingerprint(file))
 
 
 def check_shared(out: str, inputs: Iterable[str]) -> None:

@@ -17,20 +17,33 @@ Actor = Callable[[str], Callable[[T], None]]
 """Takes the name of a device, and loads its model there."""
 
 
-def run_pool(label: str, actor: Actor[T], shards: Sequence[T], resources: Resources | None, *, gpu: bool) -> None:
+def run_pool(
+    label: str, actor: Actor[T], shards: Sequence[T], resources: Resources | None, *, gpu: bool = False
+) -> None:
     """Without `resources`, works in this process. A bad shard does not stop the others."""
+    raise_any(problems_of(label, actor, shards, resources, gpu=gpu), len(shards))
+
+
+def problems_of(
+    label: str, actor: Actor[T], shards: Sequence[T], resources: Resources | None, *, gpu: bool = False
+) -> list[str]:
+    """As `run_pool`, for a caller that has more to do before it fails."""
     if not shards:
-        return
+        return []
     outcomes = _with_ray(actor, shards, resources, gpu) if resources else _here(actor, shards)
     problems = []
     with bar(label, "shards", len(shards)) as update:
         for done, problem in enumerate(outcomes, 1):
             problems += [problem] if problem else []
             update(done, len(shards))
-    if problems:
-        more = [f"... and {len(problems) - 20} more."] if len(problems) > 20 else []
-        kept = ["The other files are done; a rerun skips them."] if len(problems) < len(shards) else []
-        raise InputError("\n".join(sorted(problems)[:20] + more + kept))
+    return problems
+
+
+def raise_any(problems: list[str], files: int) -> None:
+    if distinct := sorted(set(problems)):
+        more = [f"... and {len(distinct) - 20} more."] if len(distinct) > 20 else []
+        kept = ["The other files are done; a rerun skips them."] if len(problems) < files else []
+        raise InputError("\n".join(distinct[:20] + more + kept))
 
 
 def _attempt(work: Callable[[T], None], shard: T) -> str:

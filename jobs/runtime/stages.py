@@ -8,11 +8,10 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pydantic import BaseModel
 
-from ditrain import __version__, storage
+from ditrain import __version__, listing, storage
 from ditrain.formats.reading import fingerprint
 from ditrain.settings.fields import FromFiles, split_prefix
 from ditrain.settings.recipe import Recipe
-from jobs.runtime.outputs import MANIFEST
 from jobs.runtime.progress import console, duration
 
 P = ParamSpec("P")
@@ -31,12 +30,12 @@ class NotRunError(Exception):
 
 
 def key_of(*inputs: object) -> str:
-    """Files count by their content and not their place, so a moved project is still finished work."""
+    """Files count by their fingerprints and not their place, so a moved project is still finished work."""
     return storage.digest(__version__, *map(_described, inputs))
 
 
 def files_key(paths: list[str]) -> list[str]:
-    return [fingerprint(file) for file in storage.expand(paths)]
+    return storage.each(fingerprint, listing.expand(paths))
 
 
 def models_key(*names: str | None) -> list[object]:
@@ -84,8 +83,8 @@ class Run:
         """Runs `work` on the stage's folder, unless it has finished there. It returns a summary."""
         key = key_of(name, inputs)
         folder = self.folder_for(name, key)
-        if storage.exists(f"{folder}/{MANIFEST}") and not again:
-            manifest = storage.read_json(f"{folder}/{MANIFEST}")
+        if storage.exists(f"{folder}/{storage.MANIFEST}") and not again:
+            manifest = storage.read_json(f"{folder}/{storage.MANIFEST}")
             return self.finished(name, Stage(folder, key, manifest["summary"]), manifest["seconds"], cached=True)
         if self.dry:
             raise NotRunError
@@ -93,7 +92,7 @@ class Run:
         started, before = time.monotonic(), self._worked
         summary = work(folder)
         seconds = round(max(0, time.monotonic() - started - (self._worked - before)), 1)  # less the stages it called
-        storage.write_json(f"{folder}/{MANIFEST}", {"key": key, "seconds": seconds, "summary": summary})
+        storage.write_json(f"{folder}/{storage.MANIFEST}", {"key": key, "seconds": seconds, "summary": summary})
         return self.finished(name, Stage(folder, key, summary), seconds, cached=False)
 
     def folder_for(self, name: str, key: str) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import os
 import random
 
@@ -5,7 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from ditrain import InputError
+from ditrain.corpus import sampling
+from ditrain.corpus.pieces import cut, join, pieces_of
 from ditrain.corpus.sampling import Corpus
+from ditrain.corpus.shards import plan_shards, read_shards
 from ditrain.settings.recipe import Resources
 from jobs.runtime.datasets import Pass, build
 from tests.support import citation, medline
@@ -84,3 +88,41 @@ def test_a_sample_is_bounded_distinct_and_leaves_out_what_is_scored(write, copy)
     copy([small, write("large.xml", medline(*(citation(n, "t") for n in range(1, 101))))])
     sample = Corpus(copy.dataset.shards, frozenset({"26"})).sample(6)
     assert [document.id for document in sample] == ["1", "51", "51", "76"]
+
+
+def test_a_bad_file_leaves_no_duplicate_among_the_others(write, copy, tmp_path):
+    texts = [medline(citation(1, "old"), citation(2, "x")), medline(citation(1, "new"), deleted=[2]), medline()[:-9]]
+    with pytest.raises(InputError, match=r"2\.xml"):
+        copy([write(f"{number}.xml", text) for number, text in enumerate(texts)])
+    assert pq.read_table(tmp_path / "out")["text"].to_pylist() == ["new"]
+
+
+def test_a_new_copy_of_a_medline_file_is_finished_work(write, copy):
+    def zipped(title):  # stored, so that it is too large to be hashed whole
+        return gzip.compress(medline(citation(1, title), " " * 9_000_000).encode(), 0, mtime=0)
+
+    file = write("pubmed27n0001.xml.gz", zipped("one"))
+    copy([file])
+    os.utime(file, (1, 1))
+    assert copy([file])[1] == []
+    assert copy([write("pubmed27n0001.xml.gz", zipped("two"))])[0] == [("1", "two")]
+
+
+@pytest.mark.parametrize(("count", "pieces"), [(0, 1), (20, 1), (45, 3)])
+def test_the_pieces_of_a_file_join_to_what_it_gives_uncut(write, tmp_path, count, pieces):
+    file = write("a.xml", medline(*(citation(n + 1, "t", "x" * 100_000) for n in range(count)), deleted=[99]))
+    [whole], [shard] = (plan_shards([file], str(tmp_path / name), "key") for name in ("whole", "cut"))
+    whole.write(list)
+    cut(shard)
+    assert len(pieces_of(shard)) == pieces
+    for piece in pieces_of(shard):
+        piece.write(list)
+    join(shard)
+    assert shard.is_written()
+    assert (list(read_shards([shard])), shard.ledger()) == (list(read_shards([whole])), whole.ledger())
+
+
+def test_a_sample_of_a_huge_corpus_comes_from_parts_of_each_file(write, copy, monkeypatch):
+    monkeypatch.setattr(sampling, "_DRAWN_FROM", 40)
+    copy([write("a.xml", medline(*(citation(n, n, "x" * 100_000) for n in range(1, 121))))])  # three row groups
+    assert [document.id for document in Corpus(copy.dataset.shards, frozenset()).sample(2)] == ["1", "21"]

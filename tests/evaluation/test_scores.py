@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ditrain import Document, InputError, Mention
+from ditrain.evaluation.errors import error_examples
 from ditrain.evaluation.gold import read_gold
 from ditrain.evaluation.scores import Counts, score
 from ditrain.evaluation.significance import paired_p_value
@@ -70,3 +71,9 @@ def test_the_paired_test():
     better, worse = [(2, 2, 2)] * 6, [(1, 2, 2)] * 6
     assert paired_p_value(better, worse) == pytest.approx(2 / 64)
     assert paired_p_value(better, better) == 1
+
+
+def test_examples_of_errors_agree_with_the_scores_for_a_model_without_types_or_ids():
+    gold = document("1", (0, "Chemical", "D1"), (1, "Chemical", "D2"))
+    found = error_examples([gold], [document("1", (0, "Entity", None), (3, "Entity", None))], "Chemical")
+    assert {kind: len(each) for kind, each in found.items()} == {"Missed": 1, "Not in the gold": 1, "Wrong concept": 0}

@@ -87,6 +87,18 @@ def test_a_submitted_recipe(submit, tmp_path):
     assert [m.concept_id for m in ditrain.load(tmp_path / "run/model").link(document).mentions] == ["DEMO:001", None]
 
 
+def test_a_large_file_is_shared_among_workers_whatever_befalls_another(submit, write, tmp_path):
+    texts = {str(number): f"Rats got clozapine. {'x' * 100_000}" for number in range(50)}
+    lines = [json.dumps({"id": id, "text": text}) for id, text in texts.items()]
+    files = write("good.jsonl", "\n".join(lines)), write("bad.txt", b"\xff")
+    result = submit("annotate", *files, "--out", tmp_path / "out")
+    assert result.returncode == 1
+    assert "bad.txt is not UTF-8" in result.stdout
+    assert len(list(tmp_path.glob("out/_pieces/*/done/*.parquet"))) == 3
+    found = [(document.id, document.mentions[0].text) for document in ditrain.read(tmp_path / "out")]
+    assert found == [(id, "clozapine") for id in texts]
+
+
 def test_a_job_will_not_write_where_ray_deletes(submit):
     result = submit("run", "demo")
     assert result.returncode == 1

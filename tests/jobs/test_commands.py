@@ -48,7 +48,7 @@ def test_other_peoples_files_are_not_overwritten(write, tmp_path):
     match = ["match", GOLD, "--dictionary", NAMES, "--out"]
     assert_refused(ditrain(*match, mine), "did not write it")
     assert_refused(ditrain(*match, tmp_path / "mine"), "new folder")
-    assert_refused(ditrain("match", mine, "--dictionary", NAMES, "--out", mine, "--overwrite"), "replace the input")
+    assert_refused(ditrain("match", mine, "--dictionary", NAMES, "--out", mine, "--overwrite"), "output would go")
     assert (tmp_path / "mine/notes.jsonl").read_text() == "precious"
     assert ditrain(*match, mine, "--overwrite").returncode == 0
 

@@ -129,6 +129,20 @@ def test_lost_nodes_on_a_disk_end_as_an_undisturbed_run_in_a_bucket(recipe, priv
     assert outputs(run) == outputs(tmp_path / "calm")
 
 
+def test_a_path_that_only_the_driver_sees_is_refused_at_the_start(private, tmp_path):
+    if subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("needs a mount of its own")
+    (tmp_path / "disk").mkdir()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": private}
+    with running([sys.executable, Path(__file__).with_name("nodes.py"), free_port()], **pipes) as nodes:
+        options = {"env": private | {"RAY_ADDRESS": nodes.stdout.readline().strip()}, "cwd": tmp_path, "text": True}
+        assert options["env"]["RAY_ADDRESS"]
+        annotate = " ".join(command("annotate", "disk/a.txt", "--out", "out"))
+        script = f"mount -t tmpfs none disk; echo zinc >disk/a.txt; {annotate}"
+        result = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, **options)
+    assert_refused(result, "cannot see", "disk/a.txt", "shared mount")
+
+
 def test_gpu_nodes_come_from_zero_for_gpu_stages_alone_and_folds_overlap(recipe, private, tmp_path):
     fake, port = "ray.autoscaler._private.fake_multi_node.node_provider", free_port()
     kinds = {"ray.head.default": ({"CPU": 0}, 0), "cpu": ({"CPU": 1}, 1), "gpu": ({"CPU": 2, "GPU": 1}, 1)}

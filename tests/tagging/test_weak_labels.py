@@ -1,9 +1,10 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from ditrain import Document, Mention
+from ditrain import BUILT_IN_MODEL, Document, Mention
 from ditrain.evaluation.subsets import by_listing
 from ditrain.tagging.doubting import WordFolds
 from ditrain.tagging.examples import Examples, write_examples
@@ -12,7 +13,10 @@ from ditrain.tagging.finishing import add_matches, with_codes, with_repeats, wit
 from ditrain.tagging.hiding import hidden_names
 from ditrain.tagging.joining import add_coordinations, with_neighbours_joined
 from ditrain.tagging.labels import UNKNOWN, UNSURE
+from ditrain.tagging.student import Student
 from ditrain.tagging.swapping import NameSwapper
+from ditrain.tagging.tagger import Tagger
+from ditrain.text.tokens import Tokens
 
 SINGLE = 4
 
@@ -65,8 +69,16 @@ def test_brackets_are_closed_or_the_mention_goes():
 
 def test_the_dictionary_adds_and_rules_out(matcher_of):
     document = tagged("Ions, zinc and methyl tin.", "Ions", "methyl tin")
-    add_matches([document], matcher_of(["zinc", "tin"], exclude=["ion"]))
+    add_matches([document], matcher_of(["zinc", "tin"], exclude=["ion"]), Tokens([document.text]))
     assert texts(document.mentions) == ["zinc", "methyl tin"]
+
+
+@pytest.mark.parametrize("joins", [False, True])
+def test_no_rule_brings_an_excluded_name_back(matcher_of, joins):
+    dictionary = matcher_of(["glutathione", "valproic acid"], exclude=["GSH", "VPA"])
+    tagger = Tagger(Student.load(Path(BUILT_IN_MODEL, "student")), dictionary, joins=joins)
+    [document] = tagger([Document("1", "Rats got valproic acid (VPA). Then glutathione (GSH) fell, but VPA did not.")])
+    assert texts(document.mentions) == ["valproic acid", "glutathione"]
 
 
 def test_only_sure_names_are_repeated():
