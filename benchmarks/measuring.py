@@ -11,14 +11,15 @@ import psutil
 from isal import igzip
 
 
-def renumbered(source: str, copies: int, folder: Path) -> list[str]:
+def renumbered(source: str, copies: int, folder: Path, spread_to: int = 0) -> list[str]:
+    """The PMIDs count from 1, or are spread evenly up to `spread_to`."""
     folder.mkdir()
     parts = re.split(rb"(?<=<PMID Version=\"\d\">)(\d+)", igzip.open(source).read())
     numbers = {pmid: number for number, pmid in enumerate(dict.fromkeys(parts[1::2]), 1)}
-    original = parts[1::2]
+    original, step = parts[1::2], max(1, spread_to // len(numbers))
     for copy in range(copies):
-        parts[1::2] = [b"%d" % (copy * len(numbers) + numbers[pmid]) for pmid in original]
-        (folder / f"{copy:04}.xml.gz").write_bytes(igzip.compress(b"".join(parts)))
+        parts[1::2] = [b"%d" % (copy * len(numbers) + step * numbers[pmid]) for pmid in original]
+        (folder / f"{folder.name}-{copy:04}.xml.gz").write_bytes(igzip.compress(b"".join(parts)))
     return sorted(map(str, folder.iterdir()))
 
 
@@ -34,7 +35,7 @@ def peak_memory() -> Iterator[dict[str, float]]:
     peaks, stop, driver = {"driver": 0.0, "worker": 0.0}, threading.Event(), psutil.Process()
 
     def sample() -> None:
-        while not stop.wait(1):
+        while not stop.wait(0.5):
             with suppress(psutil.Error):
                 workers = [child for child in driver.children(True) if child.name().startswith("ray::MapWorker")]
                 for role, process in [("driver", driver), *(("worker", worker) for worker in workers)]:

@@ -1,26 +1,30 @@
 """The stages that read a whole corpus, on renumbered copies of a Medline file: time and memory as the corpus grows.
 
-python benchmarks/scale.py MODEL pubmed20n0014.xml.gz --copies 8 34
+python benchmarks/scale.py MODEL pubmed20n0014.xml.gz pubmed21n1298.xml.gz --copies 8 34
 """
 
 import argparse
 import tempfile
+from collections import deque
 from functools import partial
 from pathlib import Path
 
+import duckdb
 import numpy as np
+import pandas
 from measuring import peak_memory, renumbered, seconds
 
 from ditrain.corpus.revisions import live_rows
 from ditrain.corpus.sampling import Corpus
 from ditrain.formats.medline import Ledger
+from ditrain.formats.reading import read_file
 from ditrain.settings.recipe import Resources
 from jobs.match import matching
 from jobs.model import annotating
 from jobs.runtime import session
 from jobs.runtime.datasets import build
 
-MEDLINE_FILES, PER_FILE = 1367, 30_000
+MEDLINE_FILES, PER_FILE, SAMPLE = 1367, 30_000, 50_000
 
 
 def reconcile_medline() -> None:
@@ -40,23 +44,40 @@ def report(name: str, work) -> None:
     print(f"{name}: {took:.0f} s, driver {peaks['driver']:.2f} GB, worker {peaks['worker']:.2f} GB", flush=True)
 
 
+def check(folder: str, update: str) -> None:
+    ledger = Ledger()
+    list(read_file(update, ledger))
+    query = f"select count(*), count(distinct id), count(*) filter (id::int in ?) from '{folder}/*.parquet'"
+    rows, distinct, deleted = duckdb.execute(query, [ledger.deleted]).fetchone()
+    by_pandas = len(pandas.read_parquet(folder, columns=["id"]))
+    print(f"DuckDB reads {rows:,} rows, {distinct:,} PMIDs and {deleted} deleted ones; pandas {by_pandas:,} rows")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=lambda path: str(Path(path).resolve()))
-    parser.add_argument("file")
+    parser.add_argument("baseline")
+    parser.add_argument("update", help="Its citations are renumbered to revise some in every file.")
     parser.add_argument("--copies", type=int, nargs="+", default=[8, 34])
-    parser.add_argument("--cores", type=int)
     given = parser.parse_args()
     report("reconciled", reconcile_medline)
     session.start()
     with tempfile.TemporaryDirectory() as scratch:
-        files, resources = renumbered(given.file, max(given.copies), Path(scratch, "in")), Resources(cpus=given.cores)
-        for copies in given.copies:
-            for work in (matching("key", f"{given.model}/matcher"), annotating("key", given.model)):
-                built = partial(build, work, files[:copies], f"{scratch}/{work.name}-{copies}", resources)
-                report(f"{work.name}, {copies} files", built)
-            corpus = Corpus(built().shards, frozenset())
-            report(f"a sample of {built().summary['documents']:,}", partial(sum, (1 for _ in corpus.sample(20_000))))
+        files = renumbered(given.baseline, max(given.copies), Path(scratch, "baseline"))
+        [update] = renumbered(given.update, 1, Path(scratch, "update"), spread_to=len(files) * PER_FILE)
+        match, annotate = matching("key", f"{given.model}/matcher"), annotating("key", given.model)
+        build(match, files[:1], f"{scratch}/warm", Resources())
+        alone = partial(build, annotate, files[: min(given.copies)], f"{scratch}/alone", Resources(cpus=1))
+        report(f"annotate, {min(given.copies)} files on one core", alone)
+        for copies in sorted(given.copies):
+            for work in (match, annotate):
+                folder = f"{scratch}/{work.name}-{copies}"
+                report(f"{work.name}, {copies} files", partial(build, work, files[:copies], folder, Resources()))
+            matched = build(match, files[:copies], f"{scratch}/match-{copies}", Resources())
+            sample = Corpus(matched.shards, frozenset()).sample(SAMPLE)
+            report(f"{SAMPLE:,} of {matched.summary['documents']:,} citations", partial(deque, sample, 0))
+        report("an update file", partial(build, annotate, [*files, update], folder, Resources()))
+        check(folder, update)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from jobs.runtime.progress import bar, console, duration
 from jobs.runtime.stages import key_of
 
 # Ray and its workers take some fifteen seconds to start, which pays from about this many characters.
-_MATCH_ALONE, _STUDENT_ALONE, _MODEL_ALONE = 150e6, 30e6, 4e6
+_NAMES_ALONE, _STUDENT_ALONE, _NETWORK_ALONE = 150e6, 30e6, 4e6
 _MATCHERS_KEPT = 4
 
 
@@ -50,7 +50,7 @@ def match_files(job: Job, vocabulary: VocabularySettings, settings: MatchSetting
         return matching(key, f"{shared}/{key}")
 
     with _files_of(job.inputs) as files:
-        _process(job, files, prepare, _MATCH_ALONE, vocabulary.files)
+        _process(job, files, prepare, _NAMES_ALONE, vocabulary.files)
 
 
 def annotate_files(job: Job, model: str | None, *, link_only: bool = False, teacher: bool = False) -> None:
@@ -60,7 +60,8 @@ def annotate_files(job: Job, model: str | None, *, link_only: bool = False, teac
         raise InputError(f"{folder} cannot link. Train a linker with `ditrain run link vocabulary=FILE`.")
     work = annotating(record["key"], folder, link_only=link_only, teacher=teacher)
     with _files_of(job.inputs) as files:
-        _process(job, files, lambda _: work, _MODEL_ALONE if work.gpu else _STUDENT_ALONE, [])
+        alone = _NETWORK_ALONE if work.gpu else _NAMES_ALONE if link_only else _STUDENT_ALONE
+        _process(job, files, lambda _: work, alone, [])
 
 
 def _cached_matcher(key: str, vocabulary: VocabularySettings, settings: MatchSettings) -> Path:

@@ -1,11 +1,13 @@
 """A source of candidates and scores: the vocabulary's names, or the wordings of gold mentions."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ditrain.arrays import Ints
 from ditrain.linking.endings import Endings
@@ -15,7 +17,7 @@ from ditrain.linking.meanings import Meanings
 from ditrain.linking.name_encoder import NameEncoder
 from ditrain.linking.scores import Columns
 
-_DESIGNATOR = r"\pL\pL+|[^\pL\pN]"  # removing these leaves the digits and the lone letters
+_WORDS = re.compile(r"[^\W\d_]{2,}+ ?|[^\w\n]|_")  # not Arrow's regex, which takes 7 ms to compile at each call
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,13 @@ class Names:
         """Zero for a candidate that was not found here."""
         hits, laid_out = by_spelling.among(candidates)
         asked, found = pa.array(keys, pa.string()), self.index.keys.take(hits.names)
-        designators = [pc.replace_substring_regex(side, _DESIGNATOR, "") for side in (asked, found)]
         values = {
             "string": self.index.string_scores(keys, hits),
             **{name: getattr(hits, name) for name in ("tfidf", "exact", "weight", "ending")},
             "longer": np.log(
                 np.divide(pc.utf8_length(found), np.maximum(pc.utf8_length(asked), 1)[hits.queries]) + 0.01
             ),
-            "same numbers": np.asarray(pc.equal(designators[0].take(hits.queries), designators[1])),
+            "same numbers": _designators(keys)[hits.queries] == _designators(found.to_pylist()),
         }
         columns = {name: laid_out(column) for name, column in values.items()}
         columns["lead"] = columns["tfidf"] - columns["tfidf"].max(1, keepdims=True)
@@ -77,3 +78,8 @@ class Names:
     @classmethod
     def load(cls, folder: Path, endings: Endings | None, encoder: NameEncoder | None) -> "Names":
         return cls(NameIndex.load(folder), endings, Meanings.load(folder / "meanings", encoder) if encoder else None)
+
+
+def _designators(keys: list[str]) -> NDArray[np.object_]:
+    """The digits and the lone letters of each."""
+    return np.array(_WORDS.sub("", "\n".join([*keys, ""])).split("\n")[:-1], object)

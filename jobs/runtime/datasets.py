@@ -15,7 +15,7 @@ from jobs.runtime.hardware import allot
 from jobs.runtime.pool import Actor, problems_of, raise_any, run_pool
 from jobs.runtime.stages import NotRunError, Run, Stage, key_of
 
-_REVISED_ALONE = 40  # shards, each of which takes under a second
+_REVISED_ALONE = 24  # shards, each of which takes under a second
 
 
 @dataclass(frozen=True)

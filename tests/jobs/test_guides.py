@@ -40,7 +40,9 @@ def folder(tmp_path_factory):
     unseen = "".join(f'{{"id": "{d.id}", "text": "{d.text}"}}\n' for d in library.read(SAMPLE / "test.pubtator"))
     (folder / "abstracts.jsonl").write_text((SAMPLE / "corpus.jsonl").read_text() + unseen)
     (folder / "pubmed-set.nbib").write_text("PMID- 7\nTI  - Aspirin or\n      clozapine?\nAB  - We gave both.\n")
-    (folder / "mentions.csv").write_text("mention,sentence\nACA,We gave acetylsalicylic acid (ACA).\nqqq,\n")
+    (folder / "mentions.csv").write_text(
+        "mention,sentence\nACA,We gave acetylsalicylic acid (ACA).\nqqq,\ntenoprazole,\n"
+    )
     return folder
 
 
@@ -67,7 +69,7 @@ def test_a_pubmed_export(folder):
 
 def test_an_ontology(folder):
     assert follow("own-ontology", folder).startswith("DEMO:001\nDEMO:001 ")
-    assert column(folder / "linked-mentions.csv", "concept_id") == ["DEMO:001", ""]
+    assert column(folder / "linked-mentions.csv", "concept_id") == ["DEMO:001", "", ""]  # not omeprazole
 
 
 def test_a_spreadsheet_of_names(folder):
