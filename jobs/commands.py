@@ -1,5 +1,6 @@
 """`match`, `annotate` and `link` on files of the user's choosing, outside any run."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
@@ -110,7 +111,7 @@ def _files_of(inputs: list[str]) -> Iterator[list[str]]:
         for number, given in enumerate(inputs):
             if given == "-" or Path(given).is_fifo():
                 paths[number] = f"{folder}/{'stdin' if given == '-' else Path(given).name}"
-                with open(0 if given == "-" else given, "rb") as stream, open(paths[number], "wb") as copy:
+                with open(os.dup(0) if given == "-" else given, "rb") as stream, open(paths[number], "wb") as copy:
                     shutil.copyfileobj(stream, copy)
         yield document_files(paths)
 

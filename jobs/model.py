@@ -40,4 +40,5 @@ def annotating(key: str, folder: str, *, link_only: bool = False, teacher: bool 
     name, parts = "link" if link_only else "annotate", storage.children(folder)
     by_teacher = "tagger" in parts and not link_only and (teacher or "student" not in parts)
     gpu = by_teacher or storage.exists(f"{folder}/linker/encoder")
-    return Pass(name, key_of(name, key, teacher), partial(AnnotateActor, folder, link_only, teacher), gpu, heavy=True)
+    actor = partial(AnnotateActor, folder, link_only, teacher)
+    return Pass(name, key_of(name, key, teacher), actor, gpu, heavy=gpu or not link_only)

@@ -74,7 +74,7 @@ def _validated(settings: dict[str, Any], place: str) -> Recipe:
 
 
 def _is_unset(problem: ErrorDetails) -> bool:
-    return problem["type"] == "missing" or (problem["loc"][-1:] == ("files",) and not problem["input"])
+    return problem["type"] == "missing" or ("files" in problem["loc"][-2:] and not problem["input"])
 
 
 def _read(name: str, base: str, chain: list[str]) -> dict[str, Any]:

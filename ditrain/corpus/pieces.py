@@ -16,7 +16,7 @@ PIECE_CHARACTERS = _BATCHES * BATCH_CHARACTERS
 
 
 def cut(shard: Shard) -> None:
-    if pieces_of(shard):
+    if (pieces := pieces_of(shard)) and all(storage.each(storage.exists, [piece.source for piece in pieces])):
         return
     batches = batched(shard.read_source())
     for number in count():

@@ -114,7 +114,8 @@ def revisions(shards: Sequence[Shard]) -> tuple[list[Revision], list[Shard]]:
     for shard, live, dropped in zip(newest_first, masks, storage.each(Shard.dropped, newest_first), strict=True):
         if live[dropped].any():
             lacking.append(shard)
-        elif len(dropped) < np.count_nonzero(~live):
+        live[dropped] = False
+        if len(dropped) < np.count_nonzero(~live):
             due.append(Revision(shard, live))
     return due, lacking
 

@@ -15,7 +15,8 @@ from jobs.runtime.hardware import allot
 from jobs.runtime.pool import Actor, problems_of, raise_any, run_pool
 from jobs.runtime.stages import NotRunError, Run, Stage, key_of
 
-_REVISED_ALONE = 24  # shards, each of which takes under a second
+# The driver does this much in the time that it would take to start workers for it.
+_FILES_CUT_ALONE, _ROWS_REVISED_ALONE = 2, 700_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_f
         problems = _write(work, pending, resources, ray_from)
         # After a bad file too: readers of the folder do not look for its manifest.
         failed = set(unwritten(pending))
-        pending = _revise([shard for shard in shards if shard not in failed], resources)
+        done = [shard for shard in shards if shard not in failed]
+        set_others_aside(folder, done)
+        pending = _revise(done, resources)
         raise_any(problems, len(shards))
         if not pending:
             break
@@ -80,20 +83,22 @@ def _write(work: Pass, shards: list[Shard], resources: Resources, ray_from: floa
     small = total < ray_from or (len(shards) == 1 and not work.heavy)
     if not shards or (ray_from and small and not session.on_cluster()):
         return problems_of(work.name, work.actor, shards, None)
-    fair_share = max(2 * PIECE_CHARACTERS, total / allot(resources, 1, gpu=work.gpu, threads=False).slots)
-    large = [shard for shard in shards if work.heavy and sizes[shard] > fair_share]
-    problems = problems_of("cutting", lambda _: cut, large, None)
+    workers = max(2, allot(resources, 1, gpu=work.gpu, threads=False).slots)
+    large = [shard for shard in shards if work.heavy and sizes[shard] > max(2 * PIECE_CHARACTERS, total / workers)]
+    cutters = resources if len(large) > _FILES_CUT_ALONE else None
+    problems = problems_of("cutting", lambda _: cut, large, cutters)
     pieces = list(map(pieces_of, large))
     tasks = shards[len(large) :] + unwritten([piece for each in pieces for piece in each])
     problems += problems_of(work.name, work.actor, tasks, resources, gpu=work.gpu)
     whole = list(compress(large, (each and not unwritten(each) for each in pieces)))
-    return problems + problems_of("joining", lambda _: join, whole, None)
+    return problems + problems_of("joining", lambda _: join, whole, cutters)
 
 
 def _revise(shards: list[Shard], resources: Resources) -> list[Shard]:
     """Leaves one row for each live PMID. Returns the shards that must be written again first."""
     due, lacking = revisions(shards)
-    run_pool("revising", lambda _: Revision.apply, due, resources if len(due) > _REVISED_ALONE else None)
+    many = sum(len(revision.live) for revision in due) > _ROWS_REVISED_ALONE
+    run_pool("revising", lambda _: Revision.apply, due, resources if many else None)
     return lacking
 
 

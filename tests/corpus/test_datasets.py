@@ -97,6 +97,17 @@ def test_a_bad_file_leaves_no_duplicate_among_the_others(write, copy, tmp_path):
     assert pq.read_table(tmp_path / "out")["text"].to_pylist() == ["new"]
 
 
+def test_an_update_that_goes_bad_leaves_no_duplicate_and_costs_no_work(write, copy, tmp_path):
+    base, first = write("1.xml", medline(citation(1, "a"), citation(2, "a"))), medline(citation(1, "b"))
+    copy([base, write("2.xml", first)])
+    files = [base, write("2.xml", first[:-9]), write("3.xml", medline(citation(1, "c"), citation(2, "c")))]
+    with pytest.raises(InputError, match=r"2\.xml"):
+        copy(files)
+    assert pq.read_table(tmp_path / "out")["text"].to_pylist() == ["c", "c"]
+    write("2.xml", first)
+    assert copy(files) == ([("1", "c"), ("2", "c")], [])
+
+
 def test_a_new_copy_of_a_medline_file_is_finished_work(write, copy):
     def zipped(title):  # stored, so that it is too large to be hashed whole
         return gzip.compress(medline(citation(1, title), " " * 9_000_000).encode(), 0, mtime=0)
