@@ -107,7 +107,7 @@ def _apply(
     given: str | Document | Iterable[str | Document],
     whole: bool = False,
 ) -> Document | Iterator[Document]:
-    if isinstance(given, str | Document):
+    if isinstance(given, str) or not isinstance(given, Iterable):
         return work([_document(0, given, whole)])[0]
     documents = (_document(number, item, whole) for number, item in enumerate(given))
     return (document for batch in batched(documents) for document in work(batch))

@@ -17,6 +17,6 @@ def fetch_source(source: str, out: str | None, first: int | None, contact: str |
     if source == "wikipedia" and not contact:
         console.print("Wikipedia allows 20 times the rate to a request that names you. Add --contact EMAIL.")
     with locked(data, f".{source}.lock" if source in TERMS else ".lock"):
-        with bar(source, "articles" if source == "wikipedia" else "files") as update:
+        with bar(source, {"medline": "files", "wikipedia": "articles"}.get(source, "MB")) as update:
             folder = fetch(source, Client(mirror, contact), Path(data), first, update)
         console.print(f"✓ {source}: {folder}\n{TERMS[source]}")

@@ -50,6 +50,11 @@ def test_it_finds_whole_names_and_no_everyday_words(model, text, names):
     assert [mention.text for mention in model.annotate(text).mentions] == names
 
 
+def test_a_missing_value_from_pandas_is_named(model):
+    with pytest.raises(ditrain.InputError, match="is a float"):
+        model.annotate(float("nan"))
+
+
 @pytest.mark.parametrize(
     ("filler", "count"),
     [("x" * 300_000, 0), (f"Results\n\n{f'{TEXT} ' * 10}\n\n" * 150, 1500), ("rats given clozapine and " * 2000, 2000)],

@@ -16,6 +16,8 @@ from ditrain.errors import InputError
 from ditrain.formats.streams import head, open_bytes
 
 T = TypeVar("T")
+Progress = Callable[[float, float], None]
+"""Takes the work done and its total."""
 _ATTEMPTS, _LONGEST_WAIT = 5, 600
 FIRST_WAIT = 1.0
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body)", re.IGNORECASE)
@@ -44,13 +46,13 @@ class Client:
         url = self._address(url)
         return _tried(url, lambda: parse(_checked(self._http.get(url, params=query)).text))
 
-    def download(self, url: str, target: Path, md5: str | None = None) -> None:
-        """The file appears only when it is whole and sound. Until then, a hidden part is kept to go on from."""
+    def download(self, url: str, target: Path, md5: str | None = None, progress: Progress = lambda *_: None) -> None:
+        """The file appears only when it is sound; until then a hidden part is kept. Progress is in megabytes."""
         url, part = self._address(url), target.with_name(f".part.{target.name}")
         target.parent.mkdir(parents=True, exist_ok=True)
 
         def attempt() -> None:
-            self._transfer(url, part)
+            self._transfer(url, part, progress)
             if problem := _fault(part, md5):
                 part.unlink()
                 raise TransientError(problem)
@@ -59,7 +61,7 @@ class Client:
         part.replace(target)
         _version_file(part).unlink()
 
-    def _transfer(self, url: str, part: Path) -> None:
+    def _transfer(self, url: str, part: Path, progress: Progress) -> None:
         """A part is continued only if the server says that the file has not changed since."""
         known = _version_file(part).read_text() if part.exists() and _version_file(part).exists() else ""
         headers = {"Range": f"bytes={part.stat().st_size}-", "If-Range": known} if known else {}
@@ -69,7 +71,11 @@ class Client:
             continues = _checked(reply).status_code == httpx.codes.PARTIAL_CONTENT
             with part.open("ab" if continues else "wb") as file:
                 _version_file(part).write_text(reply.headers.get("ETag") or reply.headers.get("Last-Modified", ""))
-                file.writelines(reply.iter_raw())
+                length = reply.headers.get("Content-Length")
+                total = file.tell() + int(length) if length else 0
+                for block in reply.iter_raw():
+                    file.write(block)
+                    progress(file.tell() / 1e6, total / 1e6)
 
     def _address(self, url: str) -> str:
         return self.mirror.rstrip("/") + httpx.URL(url).path if self.mirror else url

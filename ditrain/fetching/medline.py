@@ -1,12 +1,11 @@
 """Medline's yearly baseline and daily updates."""
 
 import re
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ditrain.errors import InputError
-from ditrain.fetching.client import Client, TransientError
+from ditrain.fetching.client import Client, Progress, TransientError
 
 _ROOT = "https://ftp.ncbi.nlm.nih.gov/pubmed"
 _PARTS = ("baseline", "updatefiles")
@@ -14,13 +13,17 @@ _FILE = re.compile(r'href="[^"]*?(pubmed\d\dn\d{4}\.xml\.gz)"')
 _CONNECTIONS, _MOST_PROBLEMS = 4, 12
 
 
-def fetch_medline(client: Client, folder: Path, first: int | None, progress: Callable[[int, int], None]) -> None:
+def medline_files(client: Client, folder: Path, first: int | None) -> list[str]:
     names = [f"{part}/{name}" for part in _PARTS for name in client.read(f"{_ROOT}/{part}/", _listed)][:first]
     if not names:
         raise InputError(f"{_ROOT}/baseline/ lists no files just now. Try again later.")
     year = Path(names[0]).name.partition("n")[0]
     if older := sorted(file for file in folder.glob("*/pubmed*.xml.gz") if not file.name.startswith(year)):
         raise InputError(f"{older[0]} is of another year's baseline, which this one replaces. Move or delete {folder}.")
+    return names
+
+
+def fetch_medline(client: Client, folder: Path, names: list[str], progress: Progress) -> None:
     problems, pool = [], ThreadPoolExecutor(_CONNECTIONS)
     try:
         for done, future in enumerate([pool.submit(_fetch, client, name, folder / name) for name in names], 1):

@@ -1,13 +1,12 @@
 """Where each source is published, and on what terms."""
 
 import datetime
-from collections.abc import Callable
 from pathlib import Path
 
 from ditrain import storage
 from ditrain.errors import InputError
-from ditrain.fetching.client import Client
-from ditrain.fetching.medline import fetch_medline
+from ditrain.fetching.client import Client, Progress
+from ditrain.fetching.medline import fetch_medline, medline_files
 from ditrain.fetching.wikipedia import fetch_leads
 
 _NLM = "Courtesy of the U.S. National Library of Medicine."
@@ -32,21 +31,22 @@ _FILES = {
 }
 
 
-def fetch(source: str, client: Client, data: Path, first: int | None, progress: Callable[[int, int], None]) -> Path:
+def fetch(source: str, client: Client, data: Path, first: int | None, progress: Progress) -> Path:
     """Into a folder of the source's name under `data`. Only Medline's files are ever fetched again."""
     folder = data / source
     if source not in TERMS:
         raise InputError(f"There is no source {source!r}. Give one of: {', '.join(TERMS)}.")
     if first and source != "medline":
         raise InputError(f"--first counts Medline's files. Leave it out for {source}.")
+    names = medline_files(client, folder, first) if source == "medline" else []  # failing here spoils nothing
     folder.mkdir(parents=True, exist_ok=True)
     (folder / storage.UNFINISHED).touch()
     if source == "medline":
-        fetch_medline(client, folder, first, progress)
+        fetch_medline(client, folder, names, progress)
     elif source == "mesh":
         _fetch_mesh(client, folder, progress)
     elif source == "wikipedia":
-        titles = fetch("wikiumls", client, data, None, progress) / "meshdesc_wiki.json"
+        titles = fetch("wikiumls", client, data, None, lambda *_: None) / "meshdesc_wiki.json"
         if not (folder / "leads.jsonl").exists():
             fetch_leads(client, titles, folder / "leads.jsonl", progress)
     else:
@@ -55,17 +55,16 @@ def fetch(source: str, client: Client, data: Path, first: int | None, progress: 
     return folder
 
 
-def _fetch_files(client: Client, urls: list[str], folder: Path, progress: Callable[[int, int], None]) -> None:
-    for done, url in enumerate(urls):
-        progress(done, len(urls))
+def _fetch_files(client: Client, urls: list[str], folder: Path, progress: Progress) -> None:
+    for url in urls:
         if not (target := folder / url.rpartition("/")[2]).exists():
             try:
-                client.download(url, target)
+                client.download(url, target, progress=progress)
             except InputError as error:
                 raise InputError(f"{error} Its place is {target}.") from None
 
 
-def _fetch_mesh(client: Client, folder: Path, progress: Callable[[int, int], None]) -> None:
+def _fetch_mesh(client: Client, folder: Path, progress: Progress) -> None:
     """Only one year's files are published at a time, and the next year's come out before it begins."""
     year = datetime.date.today().year
     begun = [int(file.name[4:8]) for file in folder.glob("desc[0-9][0-9][0-9][0-9].gz")]

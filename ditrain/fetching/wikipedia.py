@@ -2,12 +2,11 @@
 
 import json
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ditrain import storage
-from ditrain.fetching.client import Client, TransientError
+from ditrain.fetching.client import Client, Progress, TransientError
 
 _API = "https://en.wikipedia.org/w/api.php"
 _QUERY = {"action": "query", "prop": "extracts", "exintro": "1", "explaintext": "1", "exlimit": "max", "redirects": "1"}
@@ -16,7 +15,7 @@ PAUSES = {False: 60 / 10, True: 60 / 200}
 """Seconds between requests, by whether they name a contact."""
 
 
-def fetch_leads(client: Client, titles_file: Path, target: Path, progress: Callable[[int, int], None]) -> None:
+def fetch_leads(client: Client, titles_file: Path, target: Path, progress: Progress) -> None:
     """Each request's answer is kept as it comes, so a rerun asks only for the rest."""
     titles: dict[str, str] = {id: title.replace("_", " ") for id, title in json.loads(titles_file.read_bytes()).items()}
     distinct, answers, leads = sorted(set(titles.values())), target.with_name(".answers"), dict[str, str]()

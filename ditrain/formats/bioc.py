@@ -57,10 +57,8 @@ def is_json(start: str) -> bool:
 
 def read_xml(path: str) -> Iterator[Document]:
     nodes = (node for root in xml.chunks(path, ("document",)) for node in root.children("document"))
-    try:
+    with xml.in_utf8(path):
         yield from _documents(map(_as_json, nodes), path)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def read_json(path: str) -> Iterator[Document]:

@@ -32,7 +32,9 @@ def _columns(line: str) -> list[str]:
 
 def read(path: str) -> Iterator[Document]:
     """Without `-DOCSTART-`, each sentence is a document."""
-    marked, stem = _DOCSTART in head(path), plain_name(path).rpartition(".")[0]
+    start, stem = head(path), plain_name(path).rpartition(".")[0]
+    first_rows = [row for row in map(_columns, start.splitlines()[:200]) if row and row[0] != _DOCSTART]
+    marked, numbered = _DOCSTART in start, all(len(row) > 2 and row[0].isdecimal() for row in first_rows)
     name, rows, count = "", list[Row](), 0
     with open_text(path) as file:
         for number, line in enumerate(chain(file, [_DOCSTART]), 1):
@@ -41,12 +43,11 @@ def read(path: str) -> Iterator[Document]:
                 rows.append((f"{path}, line {number}", columns))
                 continue
             if name or any(columns for _, columns in rows):
-                yield _document(name or f"{stem}-{(count := count + 1)}", rows, ours=bool(name))
+                yield _document(name or f"{stem}-{(count := count + 1)}", rows, bool(name), numbered and not name)
             name, rows = columns[1] if len(columns) == 5 and columns[2:] == ["-", "-", "O"] else "", []
 
 
-def _document(name: str, rows: list[Row], ours: bool) -> Document:
-    numbered = not ours and all(len(columns) > 2 and columns[0].isdecimal() for _, columns in rows if columns)
+def _document(name: str, rows: list[Row], ours: bool, numbered: bool) -> Document:
     pieces, size, gap, spans, open_type = [], 0, "", list[Mention](), None
     for place, columns in rows:
         if not columns:

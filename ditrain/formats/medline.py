@@ -34,7 +34,7 @@ def read(path: str, ledger: Ledger | None = None) -> Iterator[Document]:
     for root in xml.chunks(path, closing):
         citations = _CITATIONS.evaluate_node_set(root)
         citations.sort()
-        try:
+        with xml.in_utf8(path):
             for found in citations:
                 citation = found.node()
                 pmid = citation.child("PMID")
@@ -42,8 +42,6 @@ def read(path: str, ledger: Ledger | None = None) -> Iterator[Document]:
                 ledger.versions.append(pmid.attribute("Version").as_int(1))
                 yield _document(str(ledger.pmids[-1]), citation.child("Article") or citation)
             ledger.deleted += [_number(path, pmid) for pmid in xml.strings(root, _DELETED)]
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: PMID {ledger.pmids[-1]} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _is_old(path: str) -> bool:

@@ -6,7 +6,7 @@ from ditrain import listing, storage
 from ditrain.documents import MAX_CHARACTERS, Document
 from ditrain.errors import InputError
 from ditrain.formats import bioc, brat, chemdner, conll, jsonl, medline, nbib, parquet, pubtator, rows, xml
-from ditrain.formats.streams import head, is_json, plain_name, suffix
+from ditrain.formats.streams import compression, head, is_json, plain_name, suffix
 
 Reader = Callable[[str], Iterator[Document]]
 _KNOWN = "Medline XML or text, JSONL, PubTator, BioC, brat, CoNLL, CHEMDNER, Parquet, a table or plain text"
@@ -41,7 +41,7 @@ def reader_for(path: str) -> Reader:
         raise InputError(f"{path} is not Medline XML or BioC: {found}. Give {_KNOWN}.")
     if ending != "xlsx" and ("\0" in start or start.startswith(_NOT_TEXT) or ending in ("ann", "nbib")):
         raise InputError(f"{path} is not in a format that ditrain reads. Give {_KNOWN}, in UTF-8.")
-    return rows.read if ending in ("csv", "tsv", "xlsx") or rows.FIRST_LINE.match(start) else brat.read
+    return rows.read if ending in ("csv", "tsv", "xlsx") or rows.is_header(first_line) else brat.read
 
 
 def read_file(path: str, ledger: medline.Ledger | None = None) -> Iterator[Document]:
@@ -76,7 +76,7 @@ def _beside(path: str) -> set[str]:
 
 def text_size(path: str) -> int:
     """About how many characters its documents have. Compression saves three quarters, and XML's markup spends them."""
-    packed = not path.endswith(plain_name(path)) or suffix(path) == "parquet"
+    packed = compression(path) or suffix(path) == "parquet"
     return int(storage.info(path).size) * (4 if packed else 1) // (4 if suffix(path) == "xml" else 1)
 
 

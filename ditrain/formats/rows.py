@@ -6,38 +6,41 @@ from collections.abc import Iterator
 from ditrain.documents import UNTYPED, Document, Mention
 from ditrain.errors import InputError
 from ditrain.formats.checks import checked_mention
-from ditrain.formats.tables import Header, headed_tables
+from ditrain.formats.tables import Header, headed_tables, unspoilt
 
-FIRST_LINE = re.compile(r"(?i)(?:pm)?id([\t,;])(?:title|abstract|text)(?:\1|\r?\n)")
 _HEADINGS = {
-    "id": ["id", "pmid", "pubmedid", "documentid", "docid", "doi"],
-    "title": ["title", "articletitle"],
-    "text": ["text", "abstract", "abstracts", "abstracttext", "abstractnote", "sentence", "context", "body"],
-    "mention": ["mention", "mentions"],
-    "start": ["start"],
-    "type": ["type"],
+    "id": "id pmid pubmedid documentid docid doi",
+    "title": "title articletitle",
+    "text": "text abstract abstracts abstracttext abstractnote sentence context body fulltext content summary",
+    "mention": "mention mentions",
+    "start": "start",
+    "type": "type",
 }
+
+
+def is_header(line: str) -> bool:
+    """For a file whose name does not say that it is a table."""
+    header = Header(1, "", re.split("[\t,;]", line[:2000]), first=True)
+    return len(_header_roles(header)) > 1 or header.headings == ["mention"]
 
 
 def read(path: str) -> Iterator[Document]:
     """Without an id, a row is named by its number."""
     if not (headed := headed_tables(path, lambda _, line: _header_roles(line))):
         raise InputError(f"{path} has no column named text, abstract, title or mention. Add a header with one.")
+    if "linkscore" in headed[0][1].headings:
+        raise InputError(f"{path} is a table of mentions, without their documents. Write JSONL or Parquet instead.")
     tables = ((_columns(header), table.rows(header)) for table, header in headed)
     for number, (columns, (place, cells)) in enumerate(((each, row) for each, rows in tables for row in rows), 1):
         row = {
             role: next((cells[n] for n in places if "".join(cells[n : n + 1]).strip()), "")
             for role, places in columns.items()
         }
-        name, document = (
-            row["mention"].strip(),
-            Document.titled(row["id"].strip() or str(number), row["title"], row["text"]),
-        )
-        start = (
-            int(row["start"])
-            if document.text and row["start"].strip().isdecimal()
-            else _find(name, document.text or name)
-        )
+        name, given = unspoilt(row["mention"].strip(), place), row["start"].strip().removesuffix(".0")
+        document = Document.titled(row["id"].strip() or str(number), row["title"], row["text"])
+        if name and given and not given.isdecimal():
+            raise InputError(f"{place}: start is {given!r}. Give a number of characters, or leave it empty.")
+        start = int(given) if name and given and document.text else _find(name, document.text or name)
         if start < 0:
             raise InputError(f"{place}: the mention {name!r} is not in that row's text. Correct one of them.")
         if name:
@@ -55,10 +58,11 @@ def _find(mention: str, text: str) -> int:
 
 def _columns(header: Header) -> dict[str, list[int]]:
     headings = header.headings
-    return {role: [headings.index(name) for name in names if name in headings] for role, names in _HEADINGS.items()}
+    return {
+        role: [headings.index(name) for name in names.split() if name in headings] for role, names in _HEADINGS.items()
+    }
 
 
 def _header_roles(line: Header) -> set[str]:
     roles = {role for role, places in _columns(line).items() if places}
-    ours = "linkscore" in line.headings  # in ditrain's own table, `text` is only a mention's
-    return roles if roles & {"title", "text", "mention"} and not ours else set()
+    return roles if roles & {"title", "text", "mention"} else set()

@@ -26,6 +26,10 @@ def plain_name(path: str) -> str:
     return re.sub(r"\.(gz|bz2|xz|zst)$", "", path.rpartition("/")[2], flags=re.IGNORECASE)
 
 
+def compression(path: str) -> str | None:
+    return None if path.endswith(plain_name(path)) else path.rpartition(".")[2].lower()
+
+
 def suffix(path: str) -> str:
     name, _, ending = plain_name(path).lower().rpartition(".")
     return ending if name else ""
@@ -41,8 +45,12 @@ def open_bytes(path: str) -> Iterator[BinaryIO]:
     except (OSError, zlib.error, IsalError, lzma.LZMAError, ZstdError) as error:
         raise InputError(f"{path} cannot be read ({error}). Check the file, or download it again.") from None
     except UnicodeDecodeError as error:
-        near = error.object[max(0, error.start - 30) : error.end + 10]
-        raise InputError(f"{path} is not UTF-8 text, near {near!r}. Save it as UTF-8.") from None
+        raise not_utf8(path, error) from None
+
+
+def not_utf8(path: str, error: UnicodeDecodeError) -> InputError:
+    near = error.object[max(0, error.start - 30) : error.end + 10]
+    return InputError(f"{path} is not UTF-8 text, near {near!r}. Save it as UTF-8.")
 
 
 @contextmanager

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple, TextIO
 
 from ditrain.documents import MAX_CHARACTERS
@@ -15,10 +16,10 @@ from ditrain.formats.streams import open_text, suffix
 
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 FORMULA_STARTS = "=+-@\t\r"
-SPOILT = ("#DATE ", "#N/A", "#NAME?", "#REF!", "#VALUE!")
-"""How a cell starts that a spreadsheet took for a date or a formula."""
-_HEADER_WITHIN = 100
+_SPOILT = re.compile(r"#(?:DATE |N/A|NAME\?|REF!|VALUE!)|\d\d?-(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$")
+_HEADER_WITHIN, _MOST_NOTES, _MOST_LINES_IN_A_ROW = 100, 80, 10_000
 _DISARMED = re.compile(f"^'(?=[{re.escape(FORMULA_STARTS)}])")
+csv.field_size_limit(MAX_CHARACTERS)
 
 
 class Header(NamedTuple):
@@ -54,20 +55,15 @@ class Table:
 
     def rows(self, header: Header) -> Iterator[tuple[str, list[str]]]:
         """The place and the cells of each row that has any. A commented header has comments under it too."""
-        width, separator, is_open = len(header.cells), header.separator, False
+        width, separator = len(header.cells), header.separator
         with self.open() as file:
-            lines = enumerate(islice(file, header.line, None), header.line + 1)
+            [lines] = tee(enumerate(islice(file, header.line, None), header.line + 1), 1)  # a copy can look ahead
             for number, line in lines:
                 place = f"{self.place}, line {number}"
                 if line.startswith("#") and header.cells[0].startswith("#") and line.count(separator) < width - 1:
                     continue
                 if separator == "\t" and not (self.kind == "csv" and width == 1):
-                    # Published TSV has no quoting, so a quote is text unless it wraps the whole cell.
-                    was_open, cells = is_open, line.removesuffix("\n").split("\t")
-                    is_open = cells[-1].startswith('"') and cells[-1].count('"') % 2 == 1
-                    if len(cells) < width and (is_open or (was_open and cells[0].endswith('"'))):
-                        raise InputError(f"{place} ends inside a quoted cell. Save the table as CSV.")
-                    cells = list(map(unquoted, cells)) if '"' in line else cells
+                    cells = _split_tabs(line, lines, width, place)
                 else:
                     cells = _split_quoted(line, (more for _, more in lines), separator, place)
                 if not line.endswith("\n") and len(cells) < width and line.strip():
@@ -92,30 +88,51 @@ def tables_in(path: str) -> list[Table]:
 
 
 def headed_tables(path: str, roles: Callable[[Table, Header], set[str]]) -> list[tuple[Table, Header]]:
-    """Each table under the line that has the most `roles`. Of a workbook, a shorter sheet without any holds notes."""
-    found = [
-        (table, len(lines), max(lines, key=lambda line: (len(roles(table, line)), len(line.cells))))
-        for table in tables_in(path)
-        if (lines := list(table.possible_headers()))
-    ]
-    headed = [(table, header) for table, _, header in found if roles(table, header)]
-    longest = max(found, key=lambda each: (each[1], bool(roles(each[0], each[2]))), default=None)
-    if (
-        longest
-        and len(found) > 1
-        and (len({frozenset(roles(*pair)) for pair in headed}) != 1 or not roles(longest[0], longest[2]))
-    ):
+    """Each table under the line that has the most `roles`. Of a workbook, a short sheet without any holds notes."""
+    headed, longest_headed, longest_other = [], 0, 0
+    for table in tables_in(path):
+        lines = list(table.possible_headers())
+        header = max(lines, key=lambda line: (len(roles(table, line)), len(line.cells)), default=None)
+        if header and roles(table, header):
+            headed.append((table, header))
+            longest_headed = max(longest_headed, len(lines))
+        else:
+            longest_other = max(longest_other, len(lines))
+    kinds = {frozenset(roles(*pair)) for pair in headed}
+    if len(kinds) > 1 or (headed and longest_other > min(longest_headed, _MOST_NOTES)):
         raise InputError(f"{path} has sheets with different headers. Keep one, or give all the same header.")
     return headed
+
+
+def unspoilt(cell: str, place: str) -> str:
+    """Refuses what a spreadsheet took for a date or a formula, as it does the gene SEPT2."""
+    if _SPOILT.match(cell):
+        raise InputError(f"{place}: a spreadsheet has turned a name into {cell}. Format it as text, and type it again.")
+    return cell
 
 
 def unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell
 
 
+def _split_tabs(line: str, lines: Iterator[tuple[int, str]], width: int, place: str) -> list[str]:
+    """Published TSV has no quoting, so a quote is text unless it wraps a whole cell, on one line or several."""
+    cells = line.removesuffix("\n").split("\t")
+    if cells[-1].startswith('"') and cells[-1].count('"') % 2:
+        ahead = (more for _, more in islice(copy(lines), _MOST_LINES_IN_A_ROW))
+        reader = csv.reader(chain([line], ahead), delimiter="\t", strict=True)
+        with suppress(csv.Error):
+            # A cell with a tab in it has more likely swallowed the next row.
+            if len(row := next(reader)) == width and not any("\t" in cell for cell in row):
+                list(islice(lines, reader.line_num - 1))
+                return row
+        if len(cells) < width:
+            raise InputError(f"{place} ends inside a quoted cell. Save the table as CSV.")
+    return list(map(unquoted, cells)) if '"' in line else cells
+
+
 def _split_quoted(line: str, following: Iterator[str], separator: str, place: str) -> list[str]:
     """The reader takes more lines only while a quote is open."""
-    csv.field_size_limit(MAX_CHARACTERS)
     try:
         return next(csv.reader(chain([line], following), delimiter=separator, skipinitialspace=True, strict=True), [])
     except csv.Error as error:

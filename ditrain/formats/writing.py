@@ -13,7 +13,7 @@ from ditrain import storage
 from ditrain.documents import Document
 from ditrain.errors import InputError
 from ditrain.formats import bioc, brat, conll, jsonl, parquet, pubtator, tsv
-from ditrain.formats.streams import plain_name, suffix
+from ditrain.formats.streams import compression, suffix
 from ditrain.report import pages
 
 _TEXT_WRITERS: dict[str, Callable[[Iterable[Document], TextIO], None]] = {
@@ -65,7 +65,9 @@ def new_text(out: str) -> Iterator[TextIO]:
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
         return
-    compression = out.rpartition(".")[2].lower() if not out.endswith(plain_name(out)) else None
     encoding = "utf-8-sig" if suffix(out) == "csv" else "utf-8"  # or Excel garbles Greek letters
-    with storage.new_file(out) as draft, xopen(draft, "wt", format=compression, encoding=encoding, newline="") as file:
+    with (
+        storage.new_file(out) as draft,
+        xopen(draft, "wt", format=compression(out), encoding=encoding, newline="") as file,
+    ):
         yield file

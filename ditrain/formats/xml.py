@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pugixml import pugi
 
 from ditrain.errors import InputError
-from ditrain.formats.streams import head, open_bytes
+from ditrain.formats.streams import head, not_utf8, open_bytes
 
 Node = Any
 _CHUNK = 1 << 19  # a tree this small stays in the CPU's cache, and parses three times as fast
@@ -47,6 +48,15 @@ def chunks(path: str, records: tuple[str, ...]) -> Iterator[Node]:
             if not block:
                 return
             opening, offset = f"<{root}>".encode(), offset + cut
+
+
+@contextmanager
+def in_utf8(path: str) -> Iterator[None]:
+    """pugixml decodes an element's text only when it is asked for."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise not_utf8(path, error) from None
 
 
 def _after_last(closings: list[bytes], data: bytes) -> int:

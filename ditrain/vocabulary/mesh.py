@@ -21,9 +21,8 @@ MAPPED_TO = "MAPPED_TO:"
 
 def read(path: str) -> Iterator[Entity]:
     for root in xml.chunks(path, _RECORDS):
-        for record in root.children():
-            if record.name() in _RECORDS:
-                yield _entity(record)
+        with xml.in_utf8(path):
+            yield from (_entity(record) for record in root.children() if record.name() in _RECORDS)
 
 
 def _entity(record: xml.Node) -> Entity:

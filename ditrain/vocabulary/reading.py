@@ -29,7 +29,7 @@ def read_vocabulary(settings: VocabularySettings) -> Vocabulary:
     kept = filtered(list(joined.values()), settings)
     for entity in kept:
         entity.types = [settings.label] if settings.label else entity.types or [UNTYPED]
-    for path in listing.expand(settings.definitions):
+    for path in settings.definitions:
         _lend_definitions(path, kept)
     excluded = (entity for entity in joined.values() if is_under(entity, settings.exclude_branches))
     return Vocabulary.of(kept, [name for entity in excluded for name in entity.names])
@@ -51,7 +51,9 @@ def _beside_umls(files: list[str]) -> list[str]:
 
 
 def _lend_definitions(path: str, entities: Iterable[Entity]) -> None:
-    lenders = {entity.id: entity.definitions for entity in _named_entities(path) if entity.definitions}
+    lenders: dict[str | None, dict[str, str]] = {}
+    for lender in (entity for file in listing.expand([path]) for entity in _named_entities(file) if entity.definitions):
+        lenders[lender.id] = lender.definitions | lenders.get(lender.id, {})
     pairs = [(entity, lenders[id]) for entity in entities for id in (entity.id, *entity.xrefs) if id and id in lenders]
     if not pairs:
         raise InputError(f"{path} defines none of the vocabulary's ids or cross-references. Check how both write them.")

@@ -4,41 +4,52 @@ import re
 from collections.abc import Iterator
 
 from ditrain.errors import InputError
-from ditrain.formats.tables import QUOTED, SPOILT, Header, Table, headed_tables, tables_in, unquoted
+from ditrain.formats.tables import QUOTED, Header, Table, headed_tables, tables_in, unquoted, unspoilt
 from ditrain.vocabulary.entity import Entity
 
 _HEADINGS = {
-    "name": "name names preferredname preferredlabel chemicalname diseasename term label",
-    "id": "id identifier conceptid cui code chemicalid diseaseid",
+    "name": "name names preferredname preferredlabel chemicalname diseasename drugname compoundname term label",
+    "id": "id identifier conceptid classid cui code chemicalid diseaseid",
     "synonyms": "synonyms synonym aliases meshsynonyms ctdcuratedsynonyms",
     "types": "type types entitytype",
     "trees": "trees treenumbers",
     "xrefs": "xrefs altids altdiseaseids",
-    "definition": "definition",
+    "definition": "definition definitions",
+    "obsolete": "obsolete",
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _ID_HEADING = re.compile(r"(?i:[ _-]id)\W*$|[a-z]ID\W*$")  # mesh_id, DrugBank ID; not acid
+_ANOTHERS_ID = re.compile(r"parent|category|group|type|source|tax")
+_LONE_HEADING = re.compile(r"(?:chemical|compound|drug|disease|gene|protein|specie|substance)s?")
+_NO_ID = {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null"}
 
 
 def read(path: str) -> Iterator[Entity]:
     headed = headed_tables(path, _header_roles)
     for table, header in headed:
         yield from _entities(table, header)
-    for table in [] if headed else tables_in(path):
+    if len(lists := [] if headed else tables_in(path)) > 1:
+        raise InputError(f"{path} has several sheets, and none has a column called 'name'. Add a header with one.")
+    for table in lists:
         yield from _read_list(table)
 
 
 def _entities(table: Table, header: Header) -> Iterator[Entity]:
     roles, source = _roles(header), "mesh" if header.cells[0].startswith("#") else "table"  # CTD comments its header
+    if roles.count("id") > 1 and "id" not in header.headings:
+        rivals = " and ".join(cell.strip() for cell, role in zip(header.cells, roles, strict=True) if role == "id")
+        raise InputError(f"{table.place} has the columns {rivals}. Rename the one to link to as id.")
     for place, cells in table.rows(header):
         row: dict[str | None, list[str]] = {}
         for role, cell in zip(roles, cells, strict=False):
             if cell := cell.strip():
                 parts = [cell] if role in ("name", "id", "definition") else cell.split("|")
                 row.setdefault(role, []).extend(filter(None, map(str.strip, parts)))
+        if row.get("obsolete", [""])[0].lower() == "true":
+            continue
         yield Entity(
-            id=row.get("id", [None])[0],
-            names=_checked(row.get("name", []) + row.get("synonyms", []), place),
+            id=None if (id := row.get("id", [""])[0]) in _NO_ID else unspoilt(id, place),
+            names=[unspoilt(name, place) for name in row.get("name", []) + row.get("synonyms", [])],
             types=row.get("types", []),
             trees=row.get("trees", []),
             xrefs=row.get("xrefs", []),
@@ -50,30 +61,25 @@ def _header_roles(table: Table, line: Header) -> set[str]:
     """None unless the line names a name column. In a list of names, "Term" and "Birth, Term" are names."""
     roles, alone = set(filter(None, _roles(line))), len(line.cells) == 1
     tabular = table.kind in ("csv", "tsv") or (line.separator == "\t" and not alone)
-    plain = (line.first and (tabular or alone)) or (tabular and "name" in line.headings) or len(roles) > 1
+    leads = line.first and (tabular or alone or line.headings[0] == "name")
+    plain = leads or (tabular and "name" in line.headings) or len(roles) > 1
     return roles if "name" in roles and plain else set()
-
-
-def _checked(names: list[str], place: str) -> list[str]:
-    if spoilt := next((name for name in names if name.startswith(SPOILT)), None):
-        raise InputError(
-            f"{place}: a spreadsheet has turned a name into {spoilt}. Format it as text, and type it again."
-        )
-    return names
 
 
 def _roles(header: Header) -> list[str | None]:
     """One column is the name and one the id. Beside `name`, a `label` is something else."""
     headings = header.headings
+    if len(headings) == 1 and _LONE_HEADING.fullmatch(headings[0]):
+        return ["name"]
     roles = [_ROLES.get(heading) for heading in headings]
     for role in ("name", "id"):
         best = next((heading for heading in _HEADINGS[role].split() if heading in headings), None)
         roles = [
             None if mine == role and heading != best else mine for mine, heading in zip(roles, headings, strict=True)
         ]
-    prefixed = [n for n, cell in enumerate(header.cells) if _ID_HEADING.search(cell) and not roles[n]]
-    if "id" not in roles and len(prefixed) == 1:
-        roles[prefixed[0]] = "id"
+    for n, cell in enumerate(header.cells if "id" not in roles else []):
+        if _ID_HEADING.search(cell) and not roles[n] and not _ANOTHERS_ID.match(headings[n]):
+            roles[n] = "id"
     return roles
 
 
@@ -88,4 +94,4 @@ def _read_list(table: Table) -> Iterator[Entity]:
                     "Add a header with name and, if you have them, id, synonyms and type."
                 )
             if name and not name.startswith("# "):
-                yield Entity(None, _checked([unquoted(name)], f"{table.place}, line {number}"))
+                yield Entity(None, [unspoilt(unquoted(name), f"{table.place}, line {number}")])

@@ -96,10 +96,11 @@ def test_a_rerun_takes_only_what_failed_or_changed(server, get, tmp_path):
     assert sorted(name[9:13] for name, _ in downloads(server)) == ["0001", "0003"]
 
 
-def test_two_baselines_are_not_mixed(get, write):
+def test_two_baselines_are_not_mixed_and_the_older_stays_usable(get, write, tmp_path):
     write("medline/baseline/pubmed26n0001.xml.gz", "")
     with pytest.raises(InputError, match="another year"):
         get("medline")
+    assert [path.name for path in (tmp_path / "medline").iterdir()] == ["baseline"]
 
 
 def test_a_captcha_is_not_data(get, tmp_path):

@@ -95,6 +95,15 @@ def test_conll_of_any_scheme(write, tags):
     assert found == [("train-1", "Acetic acid and zinc", ["Acetic acid", "zinc"]), ("train-2", "No", [])]
 
 
+def test_a_number_that_starts_a_conll_sentence_is_a_token(write):
+    assert [text for _, text, _ in shown(write("a.conll", "Zinc NN B-C\n\n1996 CD O\n"))] == ["Zinc", "1996"]
+
+
+def test_a_long_cell_and_a_start_as_pandas_writes_it(write):
+    [document] = ditrain.read(write("a.csv", f"mention,start,text\ntin,8.0,tin and tin {'x' * 200_000}\n"))
+    assert (document.mentions[0].start, len(document.text)) == (8, 200_012)
+
+
 def test_medline_text(write):
     text = "\nPMID- 1\r\nTI  - Zinc in\r\n      rats.\r\nAB  - It \r\n      works.\r\n\r\nPMID- 2\nTI  - Tin\n"
     assert shown(write("pubmed-set.txt", text)) == [("1", "Zinc in rats. It works.", []), ("2", "Tin", [])]
@@ -107,6 +116,8 @@ def test_medline_text(write):
         ('My export;;\n\nID;TITLE;Abstract\n;;\n1;A;"b\n\n""c"""\n', [("1", 'A b\n\n"c"', [])]),
         ('Abstract\n#,"Authors,\nfirst",text,Abstract Text\n#1,Doe,,b\n', [("1", "b", [])]),
         ('abstract\n"Two\nlines"\n', [("1", "Two\nlines", [])]),
+        ('pmid\ttext\n1\t"AIM: a.\n\nEND: ""b""."\n2\tc\n', [("1", 'AIM: a.\n\nEND: "b".', []), ("2", "c", [])]),
+        ("id,title,full_text\n1,A,b\n", [("1", "A b", [])]),
         ("mention\nNA\n", [("1", "NA", ["NA"])]),
         ("mention,sentence\ntin,Tinned meat is not tin.\n", [("1", "Tinned meat is not tin.", ["tin"])]),
     ],
@@ -121,6 +132,10 @@ def test_tables_of_documents(write, content, expected):
         ("a.txt", prose := "Treatment with L-dopa\nHigh dose L-arginine\nLoss of E-cadherin\nAnd of I-131\n", prose),
         ("a.jsonl", '{"id": "1", "passages": [], "text": "Zinc"}', "Zinc"),
         ("a.txt", "PMID\tTitle\tAbstract\n1\tA\tb\n", "A b"),
+        ("a.txt", ",PMID,Year,Abstract\n0,1,1999,b\n", "b"),
+        ("stdin", "mention\nzinc\n", "zinc"),
+        ("a.txt", "Title\tMy paper\n", "Title\tMy paper\n"),
+        ("a.txt", "my paper|t|Zinc\nmy paper|a|\n", "Zinc"),
         ("a.tsv", "1\tZinc\tB\n2\tis\tO\n3\tgrey\tO\n\n", "Zinc is grey"),
     ],
 )
@@ -132,6 +147,7 @@ def test_one_format_is_not_taken_for_another(write, name, content, text):
     ("sheets", "message"),
     [
         ([[["name"], [datetime.datetime(2026, 9, 2)]]], "line 2.*turned a name into #DATE"),
+        ([[["name"], *[["zinc"]] * 150], [["thing"], *[["tin"]] * 150]], "different headers"),
         ([[["name"], ["zinc"]], [["Drug", "id"], ["tin", 1], ["lead", 2]]], "different headers"),
     ],
 )
@@ -159,6 +175,8 @@ def test_a_workbook_of_names(tmp_path):
     [
         ("a.csv", "a,b\n1,2\n", "no column named text"),
         ("a.csv", "mention,text\ntin,zinc\n", "line 2.*'tin' is not in"),
+        ("a.csv", "mention,text,start\ntin,tin,first\n", "line 2: start is 'first'"),
+        ("a.csv", "id,start,end,text,link_score\n1,0,3,tin,\n", "a table of mentions"),
         ("a.conll", "zinc\tB-C\nis\n", "line 2 does not end in a label"),
         ("a.json", '{"documents": [{"id": "1", ', "line 1: broken"),
         ("a.json", '{"id": "1", "passages": [{"offset": 999999999999, "text": "x"}]}', "over the limit"),

@@ -46,6 +46,26 @@ def test_a_quote_that_starts_a_tsv_field_is_text(write):
     assert [row["names"] for row in found] == [['"odd zorbol', '"Z" salt'], ["tin", '"open'], ['zinc"']]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "ids"),
+    [
+        ("v.csv", "id,name\n#N/A,zinc\n#N/A,tin\n", [None, None]),
+        ("v.csv", "name,parent_id\nzinc,7\ntin,7\n", [None, None]),
+        ("v.csv", "Drug\nzinc\ntin\n", [None, None]),
+        ("v.txt", "name,cas\nzinc,7440-66-6\ntin,7440-31-5\n", [None, None]),
+        ("v.csv", "Class ID,Preferred Label,Obsolete,CUI\na,zinc,false,\nb,old,true,\nc,tin,false,C1\n", ["a", "c"]),
+    ],
+)
+def test_headings_and_placeholders_are_not_data(write, name, content, ids):
+    assert [(row["id"], *row["names"]) for row in rows(write(name, content))] == [(ids[0], "zinc"), (ids[1], "tin")]
+
+
+def test_a_folder_lends_definitions_though_one_of_its_files_has_none(write, tmp_path):
+    write("mesh/supp.xml", SUPPLEMENTS), write("mesh/desc.xml", DESCRIPTORS)
+    [row] = rows(write("v.csv", "id,name\nMESH:D1,zorbol\n"), definitions=str(tmp_path / "mesh"))
+    assert row["definitions"] == [("mesh", "An invented alcohol.")]
+
+
 def test_a_list_of_names(write):
     found = rows(write("v.txt", '2,4-D\n\n"odd name\nLabel\n'))
     assert [(row["id"], *row["names"]) for row in found] == [(None, "2,4-D"), (None, '"odd name'), (None, "Label")]
@@ -77,12 +97,14 @@ def test_mesh_supplements_take_the_branches_of_their_headings(write):
         ("id,name\n1,2,4-D\n", {}, "line 2 has 3 cells"),
         ("id\tname\ttype\n1\tzinc\tX\n2\tti", {}, "line 3 is cut off"),
         ('id,name\n1,"zinc\n2,tin\n', {}, "line 2.*Close the quote"),
-        ('id\tname\ttype\n1\t"two\nlines"\tX\n', {}, "line 2 ends inside a quoted cell"),
+        ('id\tname\ttype\n1\t"two\nlines\tX\n', {}, "line 2 ends inside a quoted cell"),
+        ("name\nTP53\n2-Sep\n", {}, "line 3.*turned a name into 2-Sep"),
+        ("name,mesh_id,drugbank_id\nzinc,1,2\n", {}, "mesh_id and drugbank_id"),
         ("name\n" + "x" * 6000, {}, "over the limit"),
         ("name,type\nzinc,Metal\n", {"types": ["Drug"]}, "Its types are: Metal"),
         ("name\nzinc\n", {"branches": ["D01"]}, "no MeSH tree numbers"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_bad_vocabularies_are_named(write, content, settings, message):
     with pytest.raises(InputError, match=f"v.csv.*{message}"):
