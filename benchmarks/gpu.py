@@ -11,24 +11,22 @@ import random
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer, processors
+from torch.nn.utils import parameters_to_vector
 from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
-from ditrain.definitions.finetuning import export
-from ditrain.definitions.generator import Generator
-from ditrain.definitions.rouge import rouge_l
 from ditrain.devices import CPU
 from ditrain.embeddings.characters import CharacterEmbedding
 from ditrain.embeddings.encoder import Encoder
 from ditrain.embeddings.language_model import LanguageModel
 from ditrain.embeddings.stack import Stack
 from ditrain.embeddings.text import UNKNOWN
-from ditrain.settings.linking import DefineSettings
 from ditrain.tagging.network import Network
 from ditrain.tagging.student import Student
 from ditrain.text.sentences import Sentences
@@ -111,6 +109,9 @@ def check_all(texts: list[str], layers: int, device: torch.device, folder: Path)
         return [lstm(pack_sequence(part, False).to(device)) for part in batches(list(features.split(lengths.tolist())))]
 
     results.append(check_tagger("BiLSTM-CRF, beside a bare LSTM", network, label, texts, device, bare_lstm))
+    network.save(folder / "tagger")  # cuDNN lays an LSTM's weights out in its own way
+    stored = parameters_to_vector(Network.load(folder / "tagger").parameters())
+    results.append(torch.equal(stored, parameters_to_vector(network.parameters()).cpu()))
     student = Student(["A"], 96, 1 << 17).eval()
     torch.nn.init.normal_(student.table)
     results.append(check_tagger("student", student, student.predict, texts, device))
@@ -119,6 +120,17 @@ def check_all(texts: list[str], layers: int, device: torch.device, folder: Path)
     before = student.loss(sample, outside := np.zeros(len(sample.tokens), np.int64)).item()
     Trainer(str(folder), device).fit(student, lambda _: student.loss(sample, outside), 20, learning_rate=0.01, seed=0)
     print(f"training: loss {before:.3f} to {(after := student.loss(sample, outside).item()):.3f}")
+    if not find_spec("ctranslate2"):
+        print("generator: not checked, as CTranslate2 is not installed")
+        return [*results, after < before]
+    return [*results, after < before, check_generator(texts, tokenizer, encoded, layers, device, folder)]
+
+
+def check_generator(texts: list[str], tokenizer, encoded, layers: int, device: torch.device, folder: Path) -> bool:
+    from ditrain.definitions.finetuning import export
+    from ditrain.definitions.generator import Generator
+    from ditrain.definitions.rouge import rouge_l
+    from ditrain.settings.linking import DefineSettings
 
     shape = {
         "encoder_layers": layers // 2,
@@ -139,7 +151,7 @@ def check_all(texts: list[str], layers: int, device: torch.device, folder: Path)
             for part in batches(prompts)
         ]
 
-    return [*results, after < before, compare("generator", distance, 0.5, lambda: generator(prompts), generate)]
+    return compare("generator", distance, 0.5, lambda: generator(prompts), generate)
 
 
 def main() -> None:
