@@ -31,13 +31,13 @@ def seconds(work: Callable[[], object]) -> float:
 
 @contextmanager
 def peak_memory() -> Iterator[dict[str, float]]:
-    """The most resident memory, in GB, of this process and of any of its Ray Data workers."""
+    """The most resident memory, in GB, of this process and of any of its Ray workers."""
     peaks, stop, driver = {"driver": 0.0, "worker": 0.0}, threading.Event(), psutil.Process()
 
     def sample() -> None:
         while not stop.wait(0.5):
             with suppress(psutil.Error):
-                workers = [child for child in driver.children(True) if child.name().startswith("ray::MapWorker")]
+                workers = [child for child in driver.children(True) if child.name().startswith("ray::")]
                 for role, process in [("driver", driver), *(("worker", worker) for worker in workers)]:
                     peaks[role] = max(peaks[role], process.memory_info().rss / 1e9)
 

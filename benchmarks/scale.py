@@ -1,6 +1,6 @@
 """The stages that read a whole corpus, on renumbered copies of a Medline file: time and memory as the corpus grows.
 
-python benchmarks/scale.py MODEL pubmed20n0014.xml.gz pubmed21n1298.xml.gz --copies 8 34
+python benchmarks/scale.py MODEL VOCABULARY pubmed20n0014.xml.gz pubmed21n1298.xml.gz --copies 8 34
 """
 
 import argparse
@@ -21,10 +21,13 @@ from ditrain.formats.reading import read_file
 from ditrain.settings.recipe import Resources
 from jobs.match import matching
 from jobs.model import annotating
+from jobs.pipeline import run_recipe
 from jobs.runtime import session
 from jobs.runtime.datasets import build
 
 MEDLINE_FILES, PER_FILE, SAMPLE = 1367, 30_000, 50_000
+# Training reads a sample of a set size, so a small one shows as well whether anything grows with the corpus.
+BRIEFLY = ["pretrain.characters=1000000", "pretrain.documents=10000", "train.documents=1000", "distill.documents=1000"]
 
 
 def reconcile_medline() -> None:
@@ -56,6 +59,7 @@ def check(folder: str, update: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=lambda path: str(Path(path).resolve()))
+    parser.add_argument("vocabulary")
     parser.add_argument("baseline")
     parser.add_argument("update", help="Its citations are renumbered to revise some in every file.")
     parser.add_argument("--copies", type=int, nargs="+", default=[8, 34])
@@ -76,8 +80,11 @@ def main() -> None:
             matched = build(match, files[:copies], f"{scratch}/match-{copies}", Resources())
             sample = Corpus(matched.shards, frozenset()).sample(SAMPLE)
             report(f"{SAMPLE:,} of {matched.summary['documents']:,} citations", partial(deque, sample, 0))
-        report("an update file", partial(build, annotate, [*files, update], folder, Resources()))
-        check(folder, update)
+        recipe = [*BRIEFLY, f"vocabulary={given.vocabulary}", f"corpus={scratch}/baseline"]
+        for name, more in (("the medline recipe", ""), ("again, with an update file", f",{update}")):
+            settings = [*recipe, f"annotate=[{scratch}/baseline{more}]"]
+            report(name, partial(run_recipe, "medline", settings, f"{scratch}/run"))
+        check(f"{scratch}/run/annotations", update)
 
 
 if __name__ == "__main__":
