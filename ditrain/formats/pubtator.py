@@ -9,7 +9,8 @@ from ditrain.errors import InputError
 from ditrain.formats.checks import checked_mention
 from ditrain.formats.streams import numbered_lines
 
-TITLE_LINE = re.compile(r"^[^|\t\n]+\|t\|", re.MULTILINE)
+# Prose has |t| too, so an id that is not one plain word must start the next line as well.
+TITLE_LINE = re.compile(r"^[\w.:/-]+\|t\||^([^|\t\n]+)\|t\|.*\n\1[|\t]", re.MULTILINE)
 _PASSAGE = re.compile(r"([^|\t\n]+)\|([ta])\|(.*)")
 _ONE_LINE = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
 

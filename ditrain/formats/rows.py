@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from ditrain.documents import UNTYPED, Document, Mention
 from ditrain.errors import InputError
 from ditrain.formats.checks import checked_mention
-from ditrain.formats.tables import Header, headed_tables, unspoilt
+from ditrain.formats.tables import MISSING, Header, headed_tables, unspoilt
 
 _HEADINGS = {
     "id": "id pmid pubmedid documentid docid doi",
     "title": "title articletitle",
-    "text": "text abstract abstracts abstracttext abstractnote sentence context body fulltext content summary",
+    "text": "text abstract abstracts abstracttext abstractnote sentence context body fulltext",
     "mention": "mention mentions",
     "start": "start",
     "type": "type",
 }
+_VAGUE_HEADINGS = ("content", "summary")  # of a document's text, or as often of someone's notes
 
 
 def is_header(line: str) -> bool:
@@ -37,10 +38,11 @@ def read(path: str) -> Iterator[Document]:
             for role, places in columns.items()
         }
         name, given = unspoilt(row["mention"].strip(), place), row["start"].strip().removesuffix(".0")
+        placed = name and given not in MISSING
         document = Document.titled(row["id"].strip() or str(number), row["title"], row["text"])
-        if name and given and not given.isdecimal():
+        if placed and not given.isdecimal():
             raise InputError(f"{place}: start is {given!r}. Give a number of characters, or leave it empty.")
-        start = int(given) if name and given and document.text else _find(name, document.text or name)
+        start = int(given) if placed and document.text else _find(name, document.text or name)
         if start < 0:
             raise InputError(f"{place}: the mention {name!r} is not in that row's text. Correct one of them.")
         if name:
@@ -58,9 +60,12 @@ def _find(mention: str, text: str) -> int:
 
 def _columns(header: Header) -> dict[str, list[int]]:
     headings = header.headings
-    return {
+    columns = {
         role: [headings.index(name) for name in names.split() if name in headings] for role, names in _HEADINGS.items()
     }
+    if (columns["id"] or columns["title"]) and not (columns["text"] or columns["mention"]):
+        columns["text"] = [headings.index(name) for name in _VAGUE_HEADINGS if name in headings]
+    return columns
 
 
 def _header_roles(line: Header) -> set[str]:

@@ -16,6 +16,8 @@ from ditrain.formats.streams import open_text, suffix
 
 QUOTED = re.compile(r'"(?:[^"]|"")*"')
 FORMULA_STARTS = "=+-@\t\r"
+MISSING = {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null"}
+"""What people, R and pandas write for no id or number. As a name, each is itself."""
 _SPOILT = re.compile(r"#(?:DATE |N/A|NAME\?|REF!|VALUE!)|\d\d?-(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)$")
 _HEADER_WITHIN, _MOST_NOTES, _MOST_LINES_IN_A_ROW = 100, 80, 10_000
 _DISARMED = re.compile(f"^'(?=[{re.escape(FORMULA_STARTS)}])")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from ditrain.errors import InputError
-from ditrain.formats.tables import QUOTED, Header, Table, headed_tables, tables_in, unquoted, unspoilt
+from ditrain.formats.tables import MISSING, QUOTED, Header, Table, headed_tables, tables_in, unquoted, unspoilt
 from ditrain.vocabulary.entity import Entity
 
 _HEADINGS = {
-    "name": "name names preferredname preferredlabel chemicalname diseasename drugname compoundname term label",
-    "id": "id identifier conceptid classid cui code chemicalid diseaseid",
+    "name": "name names preferredname preferredlabel chemicalname diseasename term drugname compoundname label",
+    "id": "id identifier conceptid cui code chemicalid diseaseid",
     "synonyms": "synonyms synonym aliases meshsynonyms ctdcuratedsynonyms",
     "types": "type types entitytype",
     "trees": "trees treenumbers",
@@ -19,9 +19,8 @@ _HEADINGS = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _ID_HEADING = re.compile(r"(?i:[ _-]id)\W*$|[a-z]ID\W*$")  # mesh_id, DrugBank ID; not acid
-_ANOTHERS_ID = re.compile(r"parent|category|group|type|source|tax")
-_LONE_HEADING = re.compile(r"(?:chemical|compound|drug|disease|gene|protein|specie|substance)s?")
-_NO_ID = {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "NULL", "null"}
+_ANOTHERS_ID = re.compile(r"parent|category|group|type|source")
+_LONE_HEADING = re.compile(r"(?:chemical|compound|drug|disease|gene|protein|specie|substance)s?", re.IGNORECASE)
 
 
 def read(path: str) -> Iterator[Entity]:
@@ -48,7 +47,7 @@ def _entities(table: Table, header: Header) -> Iterator[Entity]:
         if row.get("obsolete", [""])[0].lower() == "true":
             continue
         yield Entity(
-            id=None if (id := row.get("id", [""])[0]) in _NO_ID else unspoilt(id, place),
+            id=None if (id := row.get("id", [""])[0]) in MISSING else unspoilt(id, place),
             names=[unspoilt(name, place) for name in row.get("name", []) + row.get("synonyms", [])],
             types=row.get("types", []),
             trees=row.get("trees", []),
@@ -69,29 +68,30 @@ def _header_roles(table: Table, line: Header) -> set[str]:
 def _roles(header: Header) -> list[str | None]:
     """One column is the name and one the id. Beside `name`, a `label` is something else."""
     headings = header.headings
-    if len(headings) == 1 and _LONE_HEADING.fullmatch(headings[0]):
-        return ["name"]
+    if headings[:2] == ["classid", "preferredlabel"]:  # BioPortal's, whose CUI column is mostly empty
+        headings[0] = "id"
     roles = [_ROLES.get(heading) for heading in headings]
     for role in ("name", "id"):
         best = next((heading for heading in _HEADINGS[role].split() if heading in headings), None)
         roles = [
             None if mine == role and heading != best else mine for mine, heading in zip(roles, headings, strict=True)
         ]
-    for n, cell in enumerate(header.cells if "id" not in roles else []):
-        if _ID_HEADING.search(cell) and not roles[n] and not _ANOTHERS_ID.match(headings[n]):
-            roles[n] = "id"
+    others = [n for n, cell in enumerate(header.cells) if _ID_HEADING.search(cell) and not roles[n]]
+    own = [n for n in others if not _ANOTHERS_ID.match(headings[n]) and "id" not in roles]
+    for n in [n for n in own if not headings[n].startswith("tax")] or own:  # beside a gene's id, that of its species
+        roles[n] = "id"
     return roles
 
 
 def _read_list(table: Table) -> Iterator[Entity]:
     with table.open() as file:
-        for number, line in enumerate(file, 1):
-            name = line.strip()
+        names = ((number, name) for number, line in enumerate(file, 1) if (name := line.strip()))
+        for row, (number, name) in enumerate(each for each in names if not each[1].startswith("# ")):
             separated = table.kind == "csv" and re.search("[,;]", QUOTED.sub("", name))
             if "\t" in name or separated:
                 raise InputError(
                     f"{table.place}, line {number} has several columns, but no header calls one of them 'name'. "
                     "Add a header with name and, if you have them, id, synonyms and type."
                 )
-            if name and not name.startswith("# "):
+            if row or not _LONE_HEADING.fullmatch(unquoted(name)):
                 yield Entity(None, [unspoilt(unquoted(name), f"{table.place}, line {number}")])
