@@ -34,6 +34,9 @@ def peak_memory() -> Iterator[dict[str, float]]:
     """The most resident memory, in GB, of this process and of any of its Ray workers."""
     peaks, stop, driver = {"driver": 0.0, "worker": 0.0}, threading.Event(), psutil.Process()
 
+    earlier = [child for child in driver.children(True) if child.name().startswith("ray::MapWorker")]
+    psutil.wait_procs(earlier, timeout=30)  # a finished pool takes a moment to end
+
     def sample() -> None:
         while not stop.wait(0.5):
             with suppress(psutil.Error):
