@@ -25,7 +25,8 @@ def write_config(folder: Path, kind: str, **config: object) -> None:
 def read_config(folder: Path, kind: str) -> dict[str, Any]:
     file = folder / f"{kind}.json"
     if not file.is_file():
-        raise InputError(f"{folder} is not a {kind}: it has no {file.name}. Check the path.")
+        fix = f"Give {folder / kind}" if (folder / kind / file.name).is_file() else "Check the path"
+        raise InputError(f"{folder} is not a {kind}: it has no {file.name}. {fix}.")
     config: dict[str, Any] = json.loads(file.read_bytes())
     if (version := config.pop("format")) > FORMAT:
         raise InputError(f"{file} has format {version}, and this ditrain reads up to {FORMAT}. Upgrade it.")

@@ -46,4 +46,7 @@ def device_of(module: torch.nn.Module) -> torch.device:
 
 def choose_device(name: str) -> torch.device:
     """`auto` is the GPU where there is one."""
-    return torch.device(name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name if name != "auto" else "cuda" if torch.cuda.is_available() else "cpu").device
+    except (RuntimeError, AssertionError):
+        raise InputError(f"This machine has no device {name!r}. Give auto, cpu or a GPU's, such as cuda.") from None

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ditrain.errors import InputError
+
 UNTYPED = "Entity"
 MAX_CHARACTERS, BATCH_CHARACTERS = 20_000_000, 500_000
 
@@ -48,6 +50,8 @@ class Document:
         return self.text[: self.title_length]
 
     def mention(self, start: int, end: int, type: str = UNTYPED, concept_id: str | None = None) -> Mention:
+        if not 0 <= start <= end <= len(self.text):
+            raise InputError(f"Offsets {start}-{end} do not fit the {len(self.text)} characters of document {self.id}.")
         return Mention(start, end, self.text[start:end], type, concept_id)
 
     def _repr_html_(self) -> str:

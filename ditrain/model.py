@@ -1,6 +1,6 @@
 """A trained tagger and linker, as users hold them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -48,7 +48,7 @@ class Model:
         from ditrain.tagging.teacher import Teacher
 
         if not (self._folder / "tagger").exists():
-            raise InputError(f"{self._folder} has no BiLSTM tagger. Train a model with train.method=crf.")
+            raise InputError(f"{self._folder} has no teacher. Give the model of a run that trained a network.")
         return Teacher.load(self._folder, self._device)
 
     @classmethod
@@ -107,6 +107,8 @@ def _apply(
     given: str | Document | Iterable[str | Document],
     whole: bool = False,
 ) -> Document | Iterator[Document]:
+    if isinstance(given, Mapping) or hasattr(given, "columns"):  # going over either would give its headings
+        raise InputError(f"This is a whole {type(given).__name__}. Give its column of texts.")
     if isinstance(given, str) or not isinstance(given, Iterable):
         return work([_document(0, given, whole)])[0]
     documents = (_document(number, item, whole) for number, item in enumerate(given))

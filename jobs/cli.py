@@ -158,13 +158,13 @@ def link(inputs: Inputs, model: ModelFolder, out: Out, format: Format = None, ov
 def evaluate(
     gold: Annotated[str, Argument(metavar="GOLD", help="Documents with the right mentions.")],
     predicted: Annotated[str, Argument(metavar="PREDICTED", help="The same documents, annotated.")],
-    type: Annotated[str | None, Option(help="Score only mentions of this type.")] = None,
+    type: Annotated[list[str] | None, Option(help="Score only mentions of this type.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Score predictions: exact-span and linking precision, recall and F1."""
     from jobs.reporting import print_scores
 
-    print_scores(gold, predicted, type, as_json)
+    print_scores(gold, predicted, type or [], as_json)
 
 
 @app.command(epilog=_example("new-names runs/chemicals/annotations --model runs/chemicals/model --out new.tsv"))

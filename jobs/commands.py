@@ -1,7 +1,5 @@
 """`match`, `annotate` and `link` on files of the user's choosing, outside any run."""
 
-import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -12,7 +10,7 @@ from ditrain import BUILT_IN_MODEL, listing, storage
 from ditrain.artifacts import read_config
 from ditrain.corpus.shards import other_shards, plan_shards, read_shards
 from ditrain.errors import InputError
-from ditrain.formats.reading import document_files, reader_for
+from ditrain.formats.reading import reader_for
 from ditrain.formats.writing import format_for, is_dataset, write_file
 from ditrain.matching.matcher import compile_matcher
 from ditrain.settings.inputs import MatchSettings, VocabularySettings
@@ -22,6 +20,7 @@ from jobs.match import matching
 from jobs.model import annotating
 from jobs.runtime import session
 from jobs.runtime.datasets import Pass, build
+from jobs.runtime.inputs import files_of
 from jobs.runtime.outputs import check_apart, check_shared, claimed, replacing, target_of
 from jobs.runtime.progress import bar, console, duration
 from jobs.runtime.stages import key_of
@@ -50,7 +49,7 @@ def match_files(job: Job, vocabulary: VocabularySettings, settings: MatchSetting
             storage.copy_folder(compiled, draft / key)
         return matching(key, f"{shared}/{key}")
 
-    with _files_of(job.inputs) as files:
+    with files_of(job.inputs) as files:
         _process(job, files, prepare, _NAMES_ALONE, vocabulary.files)
 
 
@@ -60,7 +59,7 @@ def annotate_files(job: Job, model: str | None, *, link_only: bool = False, teac
     if link_only and not record["links"]:
         raise InputError(f"{folder} cannot link. Train a linker with `ditrain run link vocabulary=FILE`.")
     work = annotating(record["key"], folder, link_only=link_only, teacher=teacher)
-    with _files_of(job.inputs) as files:
+    with files_of(job.inputs) as files:
         alone = _NETWORK_ALONE if work.gpu else _NAMES_ALONE if link_only else _STUDENT_ALONE
         _process(job, files, lambda _: work, alone, [])
 
@@ -94,6 +93,8 @@ def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: 
         check_shared(folder, files)
         work = prepare(folder)
         dataset = build(work, files, folder, Resources(), ray_from=alone)
+        if work.name == "link" and not any(document.mentions for document in read_shards(dataset.shards)):
+            console.print("The input has no mentions to link. A list of names needs the header 'mention'.")
         if not direct:
             write_file(read_shards(dataset.shards), out, format)
     if not dataset.summary["documents"]:
@@ -101,19 +102,6 @@ def _process(job: Job, files: list[str], prepare: Callable[[str], Pass], alone: 
     if out != "-":
         took = "already done" if dataset.cached else duration(dataset.seconds)
         console.print(f"✓ {work.name}: {dataset.summary['documents']:,} documents, {took}: {out}")
-
-
-@contextmanager
-def _files_of(inputs: list[str]) -> Iterator[list[str]]:
-    """Standard input and pipes can be read only once, and a file is read first for its format."""
-    with tempfile.TemporaryDirectory(prefix="ditrain-") as folder:
-        paths = [storage.absolute(given) for given in inputs]
-        for number, given in enumerate(inputs):
-            if given == "-" or Path(given).is_fifo():
-                paths[number] = f"{folder}/{'stdin' if given == '-' else Path(given).name}"
-                with open(os.dup(0) if given == "-" else given, "rb") as stream, open(paths[number], "wb") as copy:
-                    shutil.copyfileobj(stream, copy)
-        yield document_files(paths)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from ditrain import storage
 from ditrain.corpus.new_names import NewName, new_names
 from ditrain.documents import Document, Mention, batched
 from ditrain.errors import InputError
-from ditrain.formats.reading import document_files, read_files
+from ditrain.formats.reading import read_files
 from ditrain.formats.streams import suffix
 from ditrain.formats.tsv import write_rows
 from ditrain.formats.writing import new_text
@@ -16,6 +16,7 @@ from ditrain.matching.matcher import Matcher
 from ditrain.model import Model
 from ditrain.text.keys import keys_of
 from ditrain.text.sentences import with_sentences
+from jobs.runtime.inputs import files_of
 from jobs.runtime.outputs import check_apart, replacing, target_of
 from jobs.runtime.progress import bar, console
 
@@ -38,8 +39,8 @@ def write_new_names(inputs: list[str], folder: str, out: str, least: int, overwr
     if out != "-" and suffix(out) not in ("tsv", "csv"):
         raise InputError(f"New names are written as a table. Give --out a .tsv or .csv file in place of {out}.")
     model, out = Model.load(folder), target_of(out)
-    check_apart(out, files := document_files(map(storage.absolute, inputs)))
-    with nullcontext() if out == "-" else replacing(out, overwrite):
+    with files_of(inputs) as files, nullcontext() if out == "-" else replacing(out, overwrite):
+        check_apart(out, files)
         with bar("counting names"):
             found = new_names(read_files(files), _listed(model, folder))
         kept = [new for new in found if new.documents >= least]

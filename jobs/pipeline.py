@@ -22,7 +22,7 @@ from jobs.match import match
 from jobs.pretrain import language_models, pretrain
 from jobs.recipe import load_recipe
 from jobs.reporting import score_table
-from jobs.runtime.outputs import check_apart, check_shared, claimed, target_of
+from jobs.runtime.outputs import check_apart, check_free, check_shared, claimed, target_of
 from jobs.runtime.progress import bar, console
 from jobs.runtime.stages import NotRunError, Run, Stage
 from jobs.train import train
@@ -59,6 +59,7 @@ def _prepared(name: str, overrides: Sequence[str], out: str | None) -> tuple[Run
 def plan_recipe(name: str, overrides: Sequence[str], out: str | None) -> None:
     """Writes nothing. What follows an unfinished stage would run too, if that stage leaves it anything to do."""
     base = _prepared(name, overrides, out)[0]
+    check_free(base.folder, "run")
     rows = row_runs(base) or {"": [base]}
     for row, run in ((row, replace(run, dry=True)) for row, runs in rows.items() for run in runs):
         if row:

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Sequence
 from functools import reduce
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,12 @@ def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
                 "or write corpus=[a.xml,b.xml]."
             )
         patch = value if key.startswith("match.patterns.") else _parse(value, override, "")
-        for part in reversed(key.split(".")):
-            patch = {part: patch}
-        settings = _merged(settings, patch)
+        settings = _merged(settings, _nested(key, patch))
     return _completed(settings, settings.pop("fetched", None) or {}, f"Recipe {name}")
+
+
+def _nested(key: str, value: Any) -> Any:
+    return reduce(lambda inner, part: {part: inner}, reversed(key.split(".")), value)
 
 
 def _completed(settings: dict[str, Any], fetched: dict[str, Any], place: str) -> Recipe:
@@ -89,6 +92,7 @@ def _read(name: str, base: str, chain: list[str]) -> dict[str, Any]:
         settings = _parse(file.read(), path, folder)
     if not isinstance(settings, dict):
         raise InputError(f"Recipe {path} has no settings. Write them as 'key: value' lines.")
+    settings = reduce(_merged, starmap(_nested, settings.items()), dict[str, Any]())  # such as train.epochs: 2
     parent = settings.pop("extends", None)
     return dict(_merged(_read(str(parent), folder, [*chain, path]), settings)) if parent else settings
 

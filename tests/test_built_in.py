@@ -3,6 +3,7 @@
 import tracemalloc
 from pathlib import Path
 
+import pandas
 import pytest
 import spacy
 
@@ -41,18 +42,37 @@ def model():
         ),
         ("Levels of NO rose, but no rat died.", ["NO"]),
         ("Rats drank arsenic (As). As expected, As rose as well.", ["arsenic", "As", "As"]),
+        ("Effects of aspirin\nWarfarin was given to rats.", ["aspirin", "Warfarin"]),
+        ("Drugs used:\n- aspirin\n- warfarin\n- heparin\n", ["aspirin", "warfarin", "heparin"]),
+        ("aspirin\t5\nwarfarin\t10\n", ["aspirin", "warfarin"]),
         ("Smoking may lead to harm.", []),
         ("Blood lead levels were high. This may lead to anemia, and leads to more.", ["lead"]),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_it_finds_whole_names_and_no_everyday_words(model, text, names):
     assert [mention.text for mention in model.annotate(text).mentions] == names
 
 
-def test_a_missing_value_from_pandas_is_named(model):
-    with pytest.raises(ditrain.InputError, match="is a float"):
-        model.annotate(float("nan"))
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda model: model.annotate(float("nan")), "is a float"),
+        (lambda model: model.annotate(pandas.DataFrame({"text": [TEXT]})), "column of texts"),
+        (lambda model: model.annotate({"text": TEXT}), "column of texts"),
+        (lambda _: ditrain.Document("1", "Zinc").mention(2, 9), "2-9"),
+        (lambda _: ditrain.load(device="gpu"), "no device 'gpu'"),
+        (lambda _: ditrain.load(teacher=True).annotate(TEXT), "has no teacher"),
+    ],
+)
+def test_misuse_is_named(model, misuse, message):
+    with pytest.raises(ditrain.InputError, match=message):
+        misuse(model)
+
+
+def test_a_column_of_texts_and_a_number_as_an_id(model):
+    assert [len(document.mentions) for document in model.annotate(pandas.Series([TEXT]))] == [2]
+    assert ditrain.table(model.annotate(ditrain.Document(7, TEXT)))["id"].to_pylist() == ["7", "7"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ditrain.documents import Document, Mention, batched
+from ditrain.matching.forms import singular
 from ditrain.text.abbreviations import expansions
 from ditrain.text.keys import keys_of
 from ditrain.text.sentences import excerpt, with_sentences
@@ -37,7 +38,7 @@ def new_names(documents: Iterable[Document], listed: Callable[[list[str]], Itera
         uses = list(_uses(with_sentences(batch)))
         names = {name for _, _, name in uses}
         unlisted = list(names.difference(listed(list(names))))
-        keys = dict(zip(unlisted, keys_of(unlisted), strict=True))
+        keys = dict(zip(unlisted, map(singular, keys_of(unlisted)), strict=True))
         counted: set[tuple[int, str]] = set()
         for document, mention, name in uses:
             if not (key := keys.get(name)):

@@ -19,6 +19,7 @@ from ditrain import storage
 from ditrain.arrays import Ints, Mask
 from ditrain.corpus.revisions import live_rows
 from ditrain.documents import Document, batched
+from ditrain.errors import InputError
 from ditrain.formats import parquet
 from ditrain.formats.medline import Ledger
 from ditrain.formats.reading import fingerprint, read_file
@@ -126,6 +127,13 @@ def other_shards(folder: str, shards: Sequence[Shard]) -> list[str]:
     return [name for name in names if name.endswith(".parquet") and b"key" in _footer(f"{folder}/{name}")]
 
 
+def check_replaceable(shards: Sequence[Shard]) -> None:
+    """A damaged shard is written again, but a sound file without a key is someone's own."""
+    for shard, footer in zip(shards, storage.each(_footer, [shard.path for shard in shards]), strict=True):
+        if footer and b"key" not in footer:
+            raise InputError(f"{shard.path} is in the way, and ditrain did not write it. Move or delete it.")
+
+
 def set_others_aside(folder: str, shards: Sequence[Shard]) -> None:
     """Moves those shards out of the dataset, and back when their files are inputs again."""
     for name in other_shards(folder, shards):
@@ -135,8 +143,9 @@ def set_others_aside(folder: str, shards: Sequence[Shard]) -> None:
 
 
 def _footer(path: str) -> dict[bytes, bytes]:
+    """Empty only if the file is missing or damaged."""
     try:
-        return pq.read_metadata(storage.open_input(path)).metadata or {}
+        return pq.read_metadata(storage.open_input(path)).metadata or {b"": b""}
     except (FileNotFoundError, ArrowInvalid):
         return {}
 

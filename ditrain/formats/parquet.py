@@ -45,7 +45,7 @@ def to_table(documents: Sequence[Document]) -> pa.Table:
 
 def mention_table(documents: Iterable[Document]) -> pa.Table:
     schema = pa.schema([("id", pa.string()), *_SPAN, *_LABEL, *_REST])
-    rows = pa.array(((d.id, *mention) for d in documents for mention in d.mentions), pa.struct(schema))
+    rows = pa.array(((str(d.id), *mention) for d in documents for mention in d.mentions), pa.struct(schema))
     return pa.Table.from_struct_array(rows)
 
 

@@ -26,7 +26,7 @@ def is_header(line: str) -> bool:
 
 
 def read(path: str) -> Iterator[Document]:
-    """Without an id, a row is named by its number."""
+    """Without an id, a row is named by its number; among rows that have one, so that it cannot pass for theirs."""
     if not (headed := headed_tables(path, lambda _, line: _header_roles(line))):
         raise InputError(f"{path} has no column named text, abstract, title or mention. Add a header with one.")
     if "linkscore" in headed[0][1].headings:
@@ -39,7 +39,8 @@ def read(path: str) -> Iterator[Document]:
         }
         name, given = unspoilt(row["mention"].strip(), place), row["start"].strip().removesuffix(".0")
         placed = name and given not in MISSING
-        document = Document.titled(row["id"].strip() or str(number), row["title"], row["text"])
+        id = row["id"].strip() or (f"row-{number}" if columns["id"] else str(number))
+        document = Document.titled(id, row["title"], row["text"])
         if placed and not given.isdecimal():
             raise InputError(f"{place}: start is {given!r}. Give a number of characters, or leave it empty.")
         start = int(given) if placed and document.text else _find(name, document.text or name)
@@ -53,9 +54,12 @@ def read(path: str) -> Iterator[Document]:
 
 
 def _find(mention: str, text: str) -> int:
-    """Where it first stands as a whole word, or else at all."""
-    whole = re.search(rf"(?<!\w){re.escape(mention)}(?!\w)", text) if mention else None
-    return whole.start() if whole else text.find(mention)
+    """Where it first stands as a whole word, or else at all, or else in another case."""
+    if not mention:
+        return 0
+    word = re.escape(mention)
+    found = (re.search(pattern, text) for pattern in (rf"(?<!\w){word}(?!\w)", word, rf"(?i)(?<!\w){word}(?!\w)"))
+    return next((match.start() for match in found if match), -1)
 
 
 def _columns(header: Header) -> dict[str, list[int]]:

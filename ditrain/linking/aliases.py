@@ -1,13 +1,27 @@
-"""What else a document calls a thing, for a mention whose own name the vocabulary lacks."""
+"""Other names to try, for a mention whose own name the vocabulary lacks."""
 
 import re
 from collections import Counter
 from itertools import pairwise
 
 from ditrain.documents import Document
+from ditrain.matching.brackets import unqualified
 
 _SHORT, _MOST_NAMES = 6, 200
 _CLOSING = re.compile(r"\)|[,;] \d")  # a dose may follow, but not a list
+# The last few also end the names of esters and of metals' salts, and follow words like serum, which are all short.
+_COUNTER_ION = re.compile(
+    r"""\ (?: (?:di)?hydro(?:chlor|brom)ide | [bm]esylate | tosylate | maleate | (?:bi)?tartrate | isethionate | hyclate
+    | (?<=\S{7}\ ) (?<!ium\ ) (?<!yl\ ) (?:sulfate|citrate|fumarate|(?:di)?sodium|potassium) )$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def plainer_names(name: str) -> list[str]:
+    """Closest first. MeSH, for one, files `morphine sulphate` and `[3H]morphine` under morphine."""
+    respelt = name.replace(" HCl", " hydrochloride").replace(" sulphate", " sulfate")
+    bare = unqualified(respelt)
+    return [other for other in dict.fromkeys([respelt, bare, _COUNTER_ION.sub("", bare)]) if other != name]
 
 
 def aliases(document: Document) -> dict[str, str]:

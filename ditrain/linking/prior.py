@@ -73,8 +73,10 @@ class _WholeEncoder(nn.Module):
         texts = [self._texts.get(concept, "") for concept in concepts.tolist()]
         batch = self._tokenizer(texts, truncation=True, max_length=_MAX_SUBWORDS, padding=True, return_tensors="pt")
         ids, mask = (batch[name].to(device_of(self)) for name in ("input_ids", "attention_mask"))
-        logits: Tensor = self.score(self.model(input_ids=ids, attention_mask=mask).last_hidden_state[:, 0])
-        return logits[:, 0].float()
+        states: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state[:, 0]
+        with torch.autocast(states.device.type, enabled=False):  # in bfloat16, close scores would tie
+            logits: Tensor = self.score(states.float())
+        return logits[:, 0]
 
 
 def readers_of(

@@ -1,7 +1,9 @@
 """Mentions as the linker sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +11,7 @@ from numpy.typing import NDArray
 
 from ditrain.arrays import Floats, Ints, Mask, owners
 from ditrain.documents import Document
-from ditrain.linking.aliases import aliases
+from ditrain.linking.aliases import aliases, plainer_names
 from ditrain.text.abbreviations import expansions
 from ditrain.text.keys import keys_of
 from ditrain.text.sentences import Sentences
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Queries:
     keys: NDArray[np.object_]
-    """Of the long form, where the mention is an abbreviation that its document defines, or else of an alias."""
+    """Of the mention, of the long form that its document gives it, or of another name for it that is listed."""
     types: NDArray[np.object_]
     vectors: Floats
     """The mention in its sentence. No columns without an encoder."""
@@ -63,10 +65,11 @@ class Queries:
             others += ["" if m.text in long_forms else alias.get(m.text, "") for m in document.mentions]
         queries = cls.of_names(names, [mention.type for document in documents for mention in document.mentions])
         queries = replace(queries, documents=owners([len(document.mentions) for document in documents]))
-        if rows := [row for row, other in enumerate(others) if other]:
-            keys = np.array(keys_of([others[row] for row in rows]), object)
-            better = scorer.lists(keys.tolist()) & ~scorer.lists(queries.keys[rows].tolist())
-            queries.keys[np.array(rows)[better]] = keys[better]
+        plainer = {name: plainer_names(name) if reading.aliases else [] for name in set(names)}
+        tries = [(row, other) for row, name in enumerate(names) for other in plainer[name]]
+        _take_first_listed(queries.keys, tries, partial(scorer.lists, exactly=True))
+        _take_first_listed(queries.keys, [(row, other) for row, other in enumerate(others) if other], scorer.lists)
+        queries.keys[[not any(map(str.isalnum, key)) for key in queries.keys]] = ""  # + is no more like Ca2+ than K+
         if encoder is None:
             return queries
         sentences = Sentences.split(documents)
@@ -75,3 +78,14 @@ class Queries:
     @classmethod
     def joined(cls, parts: Sequence["Queries"]) -> "Queries":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+
+def _take_first_listed(
+    keys: NDArray[np.object_], tries: list[tuple[int, str]], lists: Callable[[list[str]], Mask]
+) -> None:
+    """In place of each key that is not listed, the first of its row's other names that is."""
+    if tries:
+        rows, others = [row for row, _ in tries], keys_of([name for _, name in tries])
+        better = lists(others) & ~lists(keys[rows].tolist())
+        for row, key in reversed(list(compress(zip(rows, others, strict=True), better))):
+            keys[row] = key

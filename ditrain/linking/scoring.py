@@ -52,9 +52,10 @@ class Scorer:
     prior: DefinitionPrior | None = None
     """The paper's ScoreDef, in place of that of `context`."""
 
-    def lists(self, keys: list[str]) -> Mask:
+    def lists(self, keys: list[str], *, exactly: bool = False) -> Mask:
         """Whether each is the key of a name in the vocabulary, or of a variant of one."""
-        return np.isin(np.arange(len(keys)), unpaired(self.names.listed(keys))[0])
+        pairs = self.names.index.spelt(keys, None)[0] if exactly else self.names.listed(keys)
+        return np.isin(np.arange(len(keys)), unpaired(pairs)[0])
 
     def __call__(self, queries: Queries, hide: Hide | None = None) -> Scores:
         return Scores.joined(list(self.parts(queries, hide)))

@@ -8,8 +8,15 @@ from ditrain.text.characters import BRACKETS
 _CLOSERS = {closer: opener for opener, closer in BRACKETS.items()}
 _ANY_BRACKET = re.compile(r"[()\[\]{}]")
 # Set close against a name, these belong to it: ruthenium(II), calcium(2+), [3H]thymidine, (-)-menthol.
-_SUFFIX = re.compile(r"\((?:[IVX]{1,4}|\d?[+−-]|\d)\)")
-_PREFIX = re.compile(r"(?:\[\(?\d{1,3}\)? ?[A-Z][a-z]?\]-?|\((?:[RSEZ]|[+−±-]|\+/-)\)-)$")
+_TRAILING = r"\((?:[IVX]{1,4}|\d?[+−-])\)"
+_LEADING = r"\[\(?\d{1,3}\)? ?[A-Z][a-z]?\]-?|\((?:[RSEZ]|[+−±-]|\+/-)\)-"
+_PREFIX, _SUFFIX = re.compile(f"(?:{_LEADING})$"), re.compile(rf"{_TRAILING}|\(\d\)")
+_QUALIFIERS = re.compile(f"^(?:{_LEADING})|{_TRAILING}$")
+
+
+def unqualified(name: str) -> str:
+    """Without an isotope, a handedness or a charge. A subscript stays, as `CO(2)` is not `CO`."""
+    return _QUALIFIERS.sub("", name)
 
 
 def whole_name(text: str, start: int, end: int) -> Span | None:

@@ -89,9 +89,13 @@ def _spellings(name: str, key: str) -> list[str]:
     return []
 
 
+def singular(key: str) -> str:
+    return key if not _PLURAL.search(key[-5:]) else key[:-3] + "y" if key.endswith("ies") else key[:-1]
+
+
 def _other_numbers(key: str) -> Iterator[str]:
     tail = key[-5:]
     if _PLURAL.search(tail):
-        yield key[:-3] + "y" if tail.endswith("ies") else key[:-1]
+        yield singular(key)
     elif _SINGULAR.search(tail):
         yield key[:-1] + "ies" if tail[-1] == "y" and tail[-2] not in "aeiou" else key + "s"

@@ -10,6 +10,7 @@ from ditrain.text.abbreviations import find_abbreviations, occurrences
 from ditrain.text.tokens import Tokens
 
 _SURE = 0.8
+_BULLET = re.compile(r"^[-*•]\s+")
 _MOST_REPEATED = 1000  # each name is one more scan of the text
 _CODE = r"(?![EILP][CD]50)[A-Z]{2,4}[- ]?\d{1,7}"
 _AFTER = re.compile(rf" \((?:(?P<code>{_CODE})|(?P<initials>[A-Z][A-Za-z]{{0,3}}[A-Z\d]))(?:\)|[,;] )")
@@ -17,9 +18,9 @@ _BEFORE = re.compile(rf"(?<![\w-])({_CODE}) \($")
 
 
 def with_whole_names(document: Document) -> list[Mention]:
-    """Closes each mention's brackets, or drops it if a bracket cuts through it."""
+    """Closes each mention's brackets, or drops it if a bracket cuts through it. A list's bullet is no part of it."""
     text = document.text
-    spans = ((whole_name(text, mention.start, mention.end), mention) for mention in document.mentions)
+    spans = ((whole_name(text, m.end - len(_BULLET.sub("", m.text)), m.end), m) for m in document.mentions)
     return without_overlaps([mention.moved(span, text) for span, mention in spans if span])
 
 

@@ -32,8 +32,16 @@ _STOP = re.compile(
     """,
     re.VERBOSE,
 )
+# Wrapped prose goes on over a line's end. A heading or a list does not.
+_LINE_END = re.compile(
+    r"""\n (?<!-\n) (?<!-\r\n)
+    (?: (?<![^\n]{40}\n) (?!\ *[a-z][^\n]*\.\s)    # after a short line, unless the next one ends its sentence
+        | (?=[ \t\r]*\n | \ *(?:[-*•]\s|\d+[.)]\s|[A-Z][a-z]{2})) )  # before an empty line, an item or a capital
+    """,
+    re.VERBOSE,
+)
 # One pattern for each first character: the regex engine finds a single literal many times faster.
-_BREAKS = [_STOP, re.compile(r"\?(?=\s+[A-Z])"), re.compile(r"!(?=\s+[A-Z])"), re.compile(r"\n[ \t\r]*\n")]
+_BREAKS = [_STOP, re.compile(r"\?(?=\s+[A-Z])"), re.compile(r"!(?=\s+[A-Z])"), _LINE_END, re.compile(r"\t")]
 
 
 def fixed_bounds(documents: Sequence[Document], tokens: Tokens) -> Ints:

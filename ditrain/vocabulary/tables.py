@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from ditrain.errors import InputError
 from ditrain.formats.tables import MISSING, QUOTED, Header, Table, headed_tables, tables_in, unquoted, unspoilt
@@ -19,7 +20,10 @@ _HEADINGS = {
 }
 _ROLES = {heading: role for role, headings in _HEADINGS.items() for heading in headings.split()}
 _ID_HEADING = re.compile(r"(?i:[ _-]id)\W*$|[a-z]ID\W*$")  # mesh_id, DrugBank ID; not acid
+_NUMBERED_SYNONYM = re.compile(r"(?:synonym|alias)\d*")
 _ANOTHERS_ID = re.compile(r"parent|category|group|type|source")
+_SEMICOLON = re.compile(r";(?![^()]{0,40}\))")  # separates names where a table has no bars, but not in t(9;22)
+_ROWS_TO_TELL_BY = 1000
 _LONE_HEADING = re.compile(r"(?:chemical|compound|drug|disease|gene|protein|specie|substance)s?", re.IGNORECASE)
 
 
@@ -38,11 +42,15 @@ def _entities(table: Table, header: Header) -> Iterator[Entity]:
     if roles.count("id") > 1 and "id" not in header.headings:
         rivals = " and ".join(cell.strip() for cell, role in zip(header.cells, roles, strict=True) if role == "id")
         raise InputError(f"{table.place} has the columns {rivals}. Rename the one to link to as id.")
-    for place, cells in table.rows(header):
+    rows = table.rows(header)
+    first = list(islice(rows, _ROWS_TO_TELL_BY))
+    barred = any("|" in cell for _, cells in first for cell in cells) or source == "mesh"
+    for place, cells in chain(first, rows):
         row: dict[str | None, list[str]] = {}
         for role, cell in zip(roles, cells, strict=False):
             if cell := cell.strip():
                 parts = [cell] if role in ("name", "id", "definition") else cell.split("|")
+                parts = _SEMICOLON.split(cell) if role == "synonyms" and not barred and len(parts) == 1 else parts
                 row.setdefault(role, []).extend(filter(None, map(str.strip, parts)))
         if row.get("obsolete", [""])[0].lower() == "true":
             continue
@@ -70,7 +78,7 @@ def _roles(header: Header) -> list[str | None]:
     headings = header.headings
     if headings[:2] == ["classid", "preferredlabel"]:  # BioPortal's, whose CUI column is mostly empty
         headings[0] = "id"
-    roles = [_ROLES.get(heading) for heading in headings]
+    roles = ["synonyms" if _NUMBERED_SYNONYM.fullmatch(heading) else _ROLES.get(heading) for heading in headings]
     for role in ("name", "id"):
         best = next((heading for heading in _HEADINGS[role].split() if heading in headings), None)
         roles = [

@@ -7,7 +7,15 @@ from itertools import compress
 
 from ditrain import storage
 from ditrain.corpus.pieces import PIECE_CHARACTERS, PIECES, cut, join, pieces_of
-from ditrain.corpus.shards import Revision, Shard, plan_shards, revisions, set_others_aside, unwritten
+from ditrain.corpus.shards import (
+    Revision,
+    Shard,
+    check_replaceable,
+    plan_shards,
+    revisions,
+    set_others_aside,
+    unwritten,
+)
 from ditrain.formats.reading import document_files, text_size
 from ditrain.settings.recipe import Resources
 from jobs.runtime import session
@@ -54,6 +62,7 @@ def build(work: Pass, files: list[str], folder: str, resources: Resources, ray_f
     shards = plan_shards(files, folder, work.key)
     if dataset := finished_dataset(shards, folder):
         return dataset
+    check_replaceable(shards)
     started, key, manifest = time.monotonic(), _key(shards), f"{folder}/{storage.MANIFEST}"
     storage.remove(manifest)
     storage.remove_drafts(folder)

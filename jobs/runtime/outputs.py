@@ -11,16 +11,23 @@ from jobs.runtime import session
 from jobs.runtime.locks import locked
 
 
-@contextmanager
-def claimed(folder: str, kind: str) -> Iterator[str]:
-    """Holds a folder that is new, empty, or made by the same kind of command."""
-    mark = f"{folder}/{listing.OUTPUT_MARK}.{kind}"
-    if storage.exists(folder) and not storage.exists(mark):
+def check_free(folder: str, kind: str) -> None:
+    """It must be new, empty, or made by the same kind of command."""
+    if storage.exists(folder) and not storage.exists(_mark(folder, kind)):
         others = [name for name in storage.children(folder) if name[0] != "."] if storage.is_folder(folder) else [""]
         if others:
             raise InputError(f"{folder} exists and is not a {kind} that ditrain made. Give --out a new folder.")
+
+
+def _mark(folder: str, kind: str) -> str:
+    return f"{folder}/{listing.OUTPUT_MARK}.{kind}"
+
+
+@contextmanager
+def claimed(folder: str, kind: str) -> Iterator[str]:
+    check_free(folder, kind)
     with locked(folder):
-        if not storage.exists(mark):
+        if not storage.exists(mark := _mark(folder, kind)):
             storage.write_json(mark, kind)
         yield folder
 

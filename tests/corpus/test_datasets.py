@@ -2,6 +2,7 @@ import gzip
 import os
 import random
 
+import duckdb
 import pyarrow.parquet as pq
 import pytest
 
@@ -72,6 +73,17 @@ def test_results_that_are_no_longer_asked_for_are_not_lost(write, copy):
     copy([one])
     assert copy([two]) == ([("two", "2")], ["two.txt"])
     assert copy([one, two]) == ([("one", "1"), ("two", "2")], [])
+
+
+def test_a_damaged_shard_is_written_again_but_someones_own_file_is_not(write, copy, tmp_path):
+    one = write("one.txt", "1")
+    copy([one])
+    write("out/one.parquet", "PAR")
+    assert copy([one]) == ([("one", "1")], ["one.txt"])
+    duckdb.sql("select 'mine' as note").write_parquet(mine := str(tmp_path / "out/two.parquet"))
+    with pytest.raises(InputError, match=r"two\.parquet is in the way"):
+        copy([one, write("two.txt", "2")])
+    assert pq.read_table(mine).to_pydict() == {"note": ["mine"]}
 
 
 def test_one_bad_file_does_not_waste_the_rest(write, copy, tmp_path):

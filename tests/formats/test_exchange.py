@@ -118,6 +118,8 @@ def test_medline_text(write):
         ('abstract\n"Two\nlines"\n', [("1", "Two\nlines", [])]),
         ('pmid\ttext\n1\t"AIM: a.\n\nEND: ""b""."\n2\tc\n', [("1", 'AIM: a.\n\nEND: "b".', []), ("2", "c", [])]),
         ("id,title,full_text\n1,A,b\n", [("1", "A b", [])]),
+        ("pmid,text\n2,a\n,b\n", [("2", "a", []), ("row-2", "b", [])]),
+        ("mention,text\ntin,Tin is soft.\n", [("1", "Tin is soft.", ["Tin"])]),
         ("id,summary\n7,b\n", [("7", "b", [])]),
         ("Summary\ntext\nb\n", [("1", "b", [])]),
         ("id,mention,summary\n1,tin,checked\n", [("1", "tin", ["tin"])]),

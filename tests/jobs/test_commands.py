@@ -32,6 +32,13 @@ def test_match_then_evaluate(tmp_path, out):
     assert [path.name for path in tmp_path.iterdir()] == [out]
 
 
+def test_evaluate_reads_standard_input_and_names_what_it_could_not_pair():
+    result = ditrain("evaluate", GOLD, "-", "--json", input=GOLD.read_text().split("\n\n")[0] + "\n")
+    assert json.loads(result.stdout)["span"]["precision"] == 100
+    assert "such as demo-48, have no prediction" in result.stderr
+    assert_refused(ditrain("evaluate", GOLD, GOLD, "--type", "Chemical", "--type", "Disease"), "one --type")
+
+
 def test_bad_input_gets_one_message(write, tmp_path):
     cut = write("cut.xml.gz", gzip.compress(medline(citation(1, "Zinc")).encode())[:-12])
     out = ["--out", tmp_path / "out"]
@@ -48,6 +55,7 @@ def test_other_peoples_files_are_not_overwritten(write, tmp_path):
     match = ["match", GOLD, "--dictionary", NAMES, "--out"]
     assert_refused(ditrain(*match, mine), "did not write it")
     assert_refused(ditrain(*match, tmp_path / "mine"), "new folder")
+    assert_refused(ditrain("run", "demo", "--dry-run", "--out", tmp_path / "mine"), "new folder")
     assert_refused(ditrain("match", mine, "--dictionary", NAMES, "--out", mine, "--overwrite"), "output would go")
     assert (tmp_path / "mine/notes.jsonl").read_text() == "precious"
     assert ditrain(*match, mine, "--overwrite").returncode == 0

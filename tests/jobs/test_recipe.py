@@ -21,6 +21,11 @@ def test_paths_are_relative_to_where_they_were_written(write, tmp_path):
     assert (recipe.vocabulary.label, recipe.train.epochs, recipe.denoise) == ("Chemical", 3, None)
 
 
+def test_a_file_may_have_dotted_keys(write):
+    settings = load_recipe(write("r.yaml", "corpus: a\nvocabulary: b\ntrain: {hidden: 8}\ntrain.epochs: 2\n")).train
+    assert (settings.hidden, settings.epochs) == (8, 2)
+
+
 def test_names_are_never_read_as_numbers_or_booleans(write):
     path = write("r.yaml", "\ufeffcorpus: a\r\nvocabulary: b\r\nmatch: {exclude: [NO, on, 010], abbreviations: no}\r\n")
     settings = load_recipe(path).match

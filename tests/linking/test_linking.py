@@ -68,10 +68,13 @@ def test_an_ending_that_synonyms_swap_beats_a_closer_spelling():
         ("<Ca> fell after <coryzas>", ["ca", "coryzas"]),
         ("cold rhizome (<CR>) and <coryzas>", ["cold rhizome", "coryzas"]),
         ("<CRZ> and <coryzas>, not <ZRC>", ["coryzas", "coryzas", "zrc"]),
+        ("<frost HCl>, <[3H]frost>, <frost(II)> and <coryzas sulphate>", ["frost", "frost", "frost", "coryzas"]),
+        ("<coryza HCl>, <frost sodium>, <frost(2)> and <+>", ["coryza hydrochloride", "frost sodium", "frost 2", ""]),
     ],
 )
 def test_an_unlisted_name_is_looked_up_by_its_alias(marked, keys):
-    scorer = scorer_of(Vocabulary.of([Entity("A", ["frost"]), Entity("B", ["coryza", "coryzas"])]), LinkerSettings())
+    entities = [Entity("A", ["frost"]), Entity("B", ["coryza", "coryzas"]), Entity("C", ["coryza hydrochloride"])]
+    scorer = scorer_of(Vocabulary.of(entities), LinkerSettings())
     document = Document("1", re.sub("[<>]", "", marked))
     spans = enumerate(re.finditer("<.*?>", marked))
     document.mentions = [document.mention(m.start() - 2 * n, m.end() - 2 * n - 2) for n, m in spans]

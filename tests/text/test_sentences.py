@@ -19,6 +19,12 @@ from tests.support import awkward_text
         "As Smith et al. (2001) and Fig. 2 show, A vs. B differs.",
         "Is it safe? | Yes. | mRNA fell in 2001. | 5-FU did not (see below). | Done",
         "A heading | \n\nA paragraph",
+        "Effects of a long course of treatment with aspirin | \r\nWarfarin was given.",
+        "Drugs used in the first arm of this long trial: | \n- aspirin | \n- heparin | \n3) tin",
+        "aspirin | \nacetic acid | \nzinc | \t5 mg",
+        "We gave sodium\r\nchloride to rats.",
+        "The animals were then given a solution of sodium\nchloride and, a week after that, a dose of vitamin\nD",
+        "Lambert-\nEaton syndrome",
     ],
 )
 def test_breaks(marked):

@@ -72,6 +72,18 @@ def test_a_folder_lends_definitions_though_one_of_its_files_has_none(write, tmp_
     assert row["definitions"] == [("mesh", "An invented alcohol.")]
 
 
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("name,synonyms\na,b; t(9;22);c\n", ["a", "b", "t(9;22)", "c"]),
+        ("name,synonyms\na,b;c\nd,e|f\n", ["a", "b;c"]),
+        ("name,Synonym 1,synonym_2\na,b,c\n", ["a", "b", "c"]),
+    ],
+)
+def test_synonyms_as_people_list_them(write, content, names):
+    assert rows(write("v.csv", content))[0]["names"] == names
+
+
 def test_a_list_of_names(write):
     found = rows(write("v.txt", '2,4-D\n\n"odd name\nLabel\n'))
     assert [(row["id"], *row["names"]) for row in found] == [(None, "2,4-D"), (None, '"odd name'), (None, "Label")]
