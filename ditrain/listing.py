@@ -9,8 +9,9 @@ from ditrain import storage
 from ditrain.errors import InputError
 
 OUTPUT_MARK = "_ditrain"
+NLM_NAME = r"pubmed\d\dn\d{4}\.xml\.gz"
 _HASHED_BYTES, _TAIL_BYTES = 8 << 20, 4096
-_FROM_NLM = re.compile(r"/pubmed\d\dn\d{4}\.xml\.gz$")
+_FROM_NLM = re.compile(f"/{NLM_NAME}$")
 
 
 def expand(paths: Iterable[str]) -> list[str]:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from ditrain.errors import InputError
 from ditrain.fetching.client import Client, Progress, TransientError
+from ditrain.listing import NLM_NAME
 
 _ROOT = "https://ftp.ncbi.nlm.nih.gov/pubmed"
 _PARTS = ("baseline", "updatefiles")
-_FILE = re.compile(r'href="[^"]*?(pubmed\d\dn\d{4}\.xml\.gz)"')
+_FILE = re.compile(f'href="[^"]*?({NLM_NAME})"')
 _CONNECTIONS, _MOST_PROBLEMS = 4, 12
 
 

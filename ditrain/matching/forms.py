@@ -95,7 +95,7 @@ def singular(key: str) -> str:
 
 def _other_numbers(key: str) -> Iterator[str]:
     tail = key[-5:]
-    if _PLURAL.search(tail):
-        yield singular(key)
+    if (one := singular(key)) != key:
+        yield one
     elif _SINGULAR.search(tail):
         yield key[:-1] + "ies" if tail[-1] == "y" and tail[-2] not in "aeiou" else key + "s"

@@ -38,8 +38,9 @@ def add_coordinations(documents: Sequence[Document], dictionary: Matcher) -> Non
     for document, last, items in found:
         fits = (_with_head(item, last) in listed and item[0] not in listed for item in items)
         if count := len(list(takewhile(bool, fits))):
-            grown = _grown(last, items[count - 1].start(), document.text)
-            document.mentions = without_overlaps([*document.mentions, grown])
+            document.mentions.append(_grown(last, items[count - 1].start(), document.text))
+    for document in {id(document): document for document, _, _ in found}.values():
+        document.mentions = without_overlaps(document.mentions)
 
 
 def _lists(document: Document) -> Iterator[tuple[Mention, list[re.Match[str]]]]:
